@@ -1,0 +1,89 @@
+"""A problem turns designs into metrics and scores. Envs, agents and commands all go through one."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic, Self, TypeVar
+
+Design = TypeVar("Design")
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """What one simulation says of one design.
+
+    `metrics` holds finite numbers only: one that could not be measured is left out.
+    `failure` is set when there is no result at all, and such an outcome is never a best design.
+    """
+
+    score: float
+    success: bool = False
+    metrics: Mapping[str, float] = field(default_factory=dict)
+    failure: str | None = None
+
+
+Evaluate = Callable[[Sequence[Design]], list[Outcome]]
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """What a run hands over for its best design."""
+
+    best: dict[str, Any]  # `best` in result.json
+    files: dict[str, str | bytes]  # by name in the run folder
+    table: list[tuple[str, ...]]  # printed when the run ends; the first row is the heading
+    simulations: int = 0  # spent on confirmation, outside the budget
+
+
+class Problem(ABC, Generic[Design]):
+    """A design space, its simulator and its goal."""
+
+    score_name: str  # "fom" or "reward"
+    design_columns: tuple[str, ...]
+    metric_names: tuple[str, ...]
+    has_objective = False  # whether a design that succeeds can still be improved on
+
+    @abstractmethod
+    def evaluate(self, designs: Sequence[Design]) -> list[Outcome]:
+        """Simulate a batch. A design's outcome never depends on the other designs, or on order."""
+
+    @abstractmethod
+    def to_row(self, design: Design) -> tuple[str, ...]:
+        """The design at full precision, one cell for each of `design_columns`."""
+
+    @abstractmethod
+    def from_row(self, row: Sequence[str]) -> Design:
+        """The inverse of `to_row`."""
+
+    @abstractmethod
+    def parse(self, record: Mapping[str, Any]) -> Design:
+        """The design in a user's JSON object. Raises InputError."""
+
+    @abstractmethod
+    def describe(self, design: Design, outcome: Outcome) -> dict[str, Any]:
+        """The JSON object that users get for a simulated design."""
+
+    @abstractmethod
+    def deliver(self, design: Design, outcome: Outcome) -> Delivery:
+        """Confirm and write out a run's best design."""
+
+    @abstractmethod
+    def summary(self) -> dict[str, Any]:
+        """The goal and conditions, as JSON. They join result.json."""
+
+    @abstractmethod
+    def fingerprint(self) -> str:
+        """Text that differs whenever two problems could score one design differently."""
+
+    def rank(self, outcome: Outcome) -> tuple[float, ...]:
+        """A sort key: the better outcome has the larger one."""
+        return (outcome.success, outcome.score)
+
+    def close(self) -> None:  # noqa: B027
+        """Stop any simulator processes. They start again if the problem is used again."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
