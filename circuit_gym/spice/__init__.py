@@ -1,0 +1,1 @@
+"""NGSpice in worker processes, and the netlist text that it reads."""

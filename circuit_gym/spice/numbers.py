@@ -1,0 +1,52 @@
+"""Numbers as SPICE users write them: 10p, 1meg, 2µ, 10pF, 1e-3."""
+
+import math
+import re
+from decimal import Decimal
+
+from circuit_gym.errors import InputError
+
+_EXPONENTS = {
+    "t": 12,
+    "g": 9,
+    "meg": 6,
+    "k": 3,
+    "": 0,
+    "m": -3,
+    "u": -6,
+    "n": -9,
+    "p": -12,
+    "f": -15,
+}
+_SUFFIXES = {exponent: suffix for suffix, exponent in _EXPONENTS.items()}
+_NUMBER = re.compile(
+    r"(?P<digits>[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d{1,3})?)\s*(?P<suffix>meg|[tgkmunpf]?)"
+    r"(?P<unit>|hz|v|a|w|f|h|s|m|ohms?|Ω|db|deg|°|v/s)",
+    re.I,
+)
+
+
+def parse_number(value: object) -> float:
+    """The value of a finite number, or of text in SPICE notation with an optional unit."""
+    match = _NUMBER.fullmatch(re.sub("[µμ]", "u", str(value).strip()))
+    if match is None:
+        raise InputError(f"{value!r} is not a number (write it like 0.5, 1e-3, 10p or 1meg)")
+    digits, suffix, unit = match.groups()
+    if suffix == "M" or (suffix == "m" and unit.lower() == "hz"):
+        raise InputError(
+            f"{value!r} is ambiguous, since SPICE reads M as milli: "
+            f"write {digits}meg for mega or {digits}m for milli"
+        )
+    number = float(Decimal(digits).scaleb(_EXPONENTS[suffix.lower()]))
+    if not math.isfinite(number):
+        raise InputError(f"{value!r} is too large")
+    return number
+
+
+def format_number(value: float) -> str:
+    """SPICE notation that reads back as exactly `value`."""
+    exact = Decimal(repr(float(value)))
+    exponent = 0 if 0.1 <= abs(value) < 1000 or not value else exact.adjusted() // 3 * 3
+    if exponent not in _SUFFIXES:
+        return repr(float(value))
+    return f"{exact.scaleb(-exponent).normalize():f}{_SUFFIXES[exponent]}"

@@ -1,0 +1,170 @@
+"""Simulator processes, with a time limit and a restart.
+
+They are plain subprocesses, since the daemonic workers of a vector env may not start
+`multiprocessing` children.
+"""
+
+import os
+import select
+import subprocess
+import sys
+import tempfile
+import time
+import weakref
+from collections import deque
+from collections.abc import Callable, Sequence
+from multiprocessing import Pipe
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from circuit_gym.errors import InputError, SimulationError
+from circuit_gym.spice.library import find_library
+
+if TYPE_CHECKING:
+    from circuit_gym.spice.session import Session
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+MAX_WORKERS = 256
+
+
+class Pool(Generic[Item, Result]):
+    """Runs `task(session, item)` in worker processes, which start when first needed.
+
+    The task is pickled once for each worker. A copy of a pool, by fork or by pickle, starts
+    workers of its own.
+    """
+
+    def __init__(
+        self,
+        task: Callable[["Session", Item], Result],
+        workers: int = 1,
+        time_limit_s: float = 10.0,
+    ) -> None:
+        if type(workers) is not int or not 1 <= workers <= MAX_WORKERS:
+            raise InputError(f"workers must be from 1 to {MAX_WORKERS}, not {workers!r}")
+        self._task, self._size, self._time_limit_s = task, workers, time_limit_s
+        self._library = find_library()
+        self._workers: list[_Worker] = []
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._task, self._size, self._time_limit_s)
+
+    @property
+    def pids(self) -> list[int]:
+        return [worker.process.pid for worker in self._workers]
+
+    def map(self, items: Sequence[Item]) -> list[Result | SimulationError]:
+        """One result for each item, in order. A hang or a crash fails only the item it met."""
+        results: list[Any] = [None] * len(items)
+        todo: Sequence[int] = range(len(items))
+        try:
+            while todo:
+                todo = self._run(items, todo, results)
+        except BaseException:
+            self.close()  # answers still in the pipes would be taken for the next batch's
+            raise
+        return results
+
+    def close(self) -> None:
+        for worker in self._workers:
+            worker.stop()
+        self._workers = []
+
+    def _run(self, items: Sequence[Item], todo: Sequence[int], results: list[Any]) -> list[int]:
+        """Share out `todo`, and return what was left undone by workers that died."""
+        workers = self._start(min(self._size, len(todo)))
+        busy: dict[int, _Worker] = {}
+        poller = select.poll()
+        for number, worker in enumerate(workers):
+            worker.give(items, todo[number :: len(workers)])
+            busy[worker.pipe.fileno()] = worker
+            poller.register(worker.pipe, select.POLLIN)
+        undone: list[int] = []
+        while busy:
+            # Waiting in short spells keeps a suspended run (Ctrl-Z) from counting as a hang.
+            before = time.monotonic()
+            ready = dict(poller.poll(100))
+            waited = min(time.monotonic() - before, 0.1)
+            for descriptor, worker in list(busy.items()):
+                if descriptor in ready:
+                    answer = worker.receive()
+                elif (worker.waited_s + waited) < self._time_limit_s:
+                    worker.waited_s += waited
+                    continue
+                else:
+                    worker.stop()
+                    answer = SimulationError("timeout", f"no result in {self._time_limit_s:g} s")
+                results[worker.queue.popleft()] = answer
+                if not worker.queue or worker.pipe.closed:
+                    undone += worker.queue
+                    poller.unregister(descriptor)
+                    del busy[descriptor]
+        return undone
+
+    def _start(self, count: int) -> list["_Worker"]:
+        self._workers = [worker for worker in self._workers if worker.usable()]
+        fresh = [_Worker(self._library) for _ in range(count - len(self._workers))]
+        self._workers += fresh
+        for worker in fresh:
+            worker.pipe.send(self._task)
+        for worker in fresh:
+            if error := worker.receive():
+                raise InputError(f"the simulator process did not start. {error}")
+        return self._workers[:count]
+
+
+class _Worker:
+    def __init__(self, library: str) -> None:
+        self.pipe, theirs = Pipe()
+        self.queue: deque[int] = deque()
+        self.waited_s = 0.0
+        self._owner = os.getpid()
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115
+        arguments = [str(self._owner), str(theirs.fileno()), library]
+        self.process = subprocess.Popen(
+            [sys.executable, "-m", "circuit_gym.spice.worker", *arguments],
+            pass_fds=[theirs.fileno()],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=self._log,
+            cwd=Path(__file__).parent / "startup",  # its .spiceinit hides the user's own
+            env=os.environ
+            | {"PYTHONPATH": os.pathsep.join(str(Path(entry).resolve()) for entry in sys.path)}
+            | dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1"),
+            start_new_session=True,  # Ctrl-C is for the parent to handle
+        )
+        theirs.close()
+        self.stop = weakref.finalize(self, _stop, self._owner, self.process, self.pipe, self._log)
+
+    def usable(self) -> bool:
+        return self._owner == os.getpid() and self.process.poll() is None
+
+    def give(self, items: Sequence[Any], indices: Sequence[int]) -> None:
+        self.queue = deque(indices)
+        try:
+            self.pipe.send([items[index] for index in indices])
+        except ConnectionError:  # it has just died, which `receive` reports
+            self.process.kill()
+
+    def receive(self) -> Any:
+        self.waited_s = 0.0
+        try:
+            answer = self.pipe.recv()
+        except (EOFError, OSError):
+            self._log.seek(0)
+            last_words = " ".join(self._log.read()[-400:].decode(errors="replace").split())
+            self.stop()
+            return SimulationError("crash", last_words or "the simulator process died")
+        if isinstance(answer, Exception) and not isinstance(answer, SimulationError):
+            raise answer
+        return answer
+
+
+def _stop(owner: int, process: subprocess.Popen[bytes], *files: Any) -> None:
+    if owner == os.getpid():
+        process.kill()
+        process.wait()
+    for file in files:
+        file.close()
