@@ -1,0 +1,18 @@
+"""Gymnasium environments for analog circuit design. Importing this registers them."""
+
+from gymnasium import register
+
+SIZING_STEPS = 20
+
+for _name, _circuit in [
+    ("TwoStage", "two_stage"),
+    ("ThreeStage", "three_stage"),
+    ("FoldedCascode", "folded_cascode"),
+]:
+    register(
+        f"CircuitGym/{_name}-v0",
+        entry_point="circuit_gym.sizing.env:SizingEnv",
+        vector_entry_point="circuit_gym.sizing.env:SizingVectorEnv",
+        max_episode_steps=SIZING_STEPS,
+        kwargs={"circuit": _circuit},
+    )

@@ -1,5 +1,15 @@
 """The errors that users are meant to read."""
 
+import difflib
+import re
+import reprlib
+from collections.abc import Iterable, Mapping
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
+
 
 class InputError(ValueError):
     """Something the user gave or must install is wrong. Commands print it with no traceback."""
@@ -15,3 +25,27 @@ class SimulationError(Exception):
 
     def __str__(self) -> str:
         return f"{self.name}: {self.detail}" if self.detail else self.name
+
+
+def explain(error: "ValidationError") -> str:
+    """A line for each mistake that pydantic found, with its place."""
+    places = [(".".join(map(str, mistake["loc"])), mistake) for mistake in error.errors()]
+    return "\n".join(f"{place}: {explain_one(mistake)}".lstrip(": ") for place, mistake in places)
+
+
+def explain_one(mistake: Mapping[str, Any]) -> str:
+    plain = {"extra_forbidden": "there is no such setting", "missing": "this is missing"}
+    cause = plain.get(mistake["type"], mistake["msg"].removeprefix("Value error, "))
+    if mistake["type"] in (*plain, "value_error", "unknown_key"):
+        return cause
+    cause = re.sub(" or instance of .*", "", cause)
+    return f"{cause}, not {reprlib.repr(mistake['input'])}"
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """The end of a message about an unknown name: the nearest known one, or else a few."""
+    choices = {choice.lower(): choice for choice in known}
+    if nearest := difflib.get_close_matches(name.lower(), choices, n=1):
+        return f"Did you mean {choices[nearest[0]]}?"
+    some = ", ".join(islice(choices.values(), 20)) + (", …" if len(choices) > 20 else "")
+    return f"There are: {some}." if choices else "There are none."

@@ -115,14 +115,16 @@ class Ledger(Generic[Design]):
 
     def _record(self, results: Iterable[tuple[Design, Outcome]]) -> None:
         records = [Record(n, *result) for n, result in enumerate(results, self.simulations + 1)]
-        rank = self.problem.rank
         for record in records:
             self.simulations = record.number
-            if record.outcome.failure is not None:
-                self.failures += 1
-            elif self.best is None or rank(record.outcome) > rank(self.best.outcome):
-                self.best = record
-            if record.outcome.success and self.first_success is None:
-                self.first_success = record.number
+            self.failures += record.outcome.failure is not None
+            self._judge(record)
         for listener in self.listeners if records else ():
             listener.on_records(records)
+
+    def _judge(self, record: Record[Design]) -> None:
+        outcome, rank = record.outcome, self.problem.rank
+        if outcome.failure is None and (not self.best or rank(outcome) > rank(self.best.outcome)):
+            self.best = record
+        if outcome.success and self.first_success is None:
+            self.first_success = record.number

@@ -3,7 +3,12 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Generic, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
+
+from gymnasium.vector import VectorEnv
+
+if TYPE_CHECKING:
+    from circuit_gym.ledger import Ledger
 
 Design = TypeVar("Design")
 
@@ -42,6 +47,7 @@ class Problem(ABC, Generic[Design]):
     design_columns: tuple[str, ...]
     metric_names: tuple[str, ...]
     has_objective = False  # whether a design that succeeds can still be improved on
+    checks = 0  # simulations spent outside any budget, other than those that `deliver` reports
 
     @abstractmethod
     def evaluate(self, designs: Sequence[Design]) -> list[Outcome]:
@@ -74,6 +80,26 @@ class Problem(ABC, Generic[Design]):
     @abstractmethod
     def fingerprint(self) -> str:
         """Text that differs whenever two problems could score one design differently."""
+
+    def check(self) -> None:  # noqa: B027
+        """Look for mistakes before a long run. Raises InputError."""
+
+    def locations(self) -> dict[str, str]:
+        """Arguments that name files, made absolute, so that a run resumes from any folder."""
+        return {}
+
+    def file_names(self) -> list[str]:
+        """Files that `deliver` writes under names of the user's, and so must not find in place."""
+        return []
+
+    def open_ledger(self, budget: int, **options: Any) -> "Ledger[Design]":
+        from circuit_gym.ledger import Ledger
+
+        return Ledger(self, budget, **options)
+
+    def vector_env(self, num_envs: int, evaluate: Evaluate[Design]) -> VectorEnv:
+        """Episodes for RL agents, simulated through `evaluate`, that reset in the same step."""
+        raise NotImplementedError
 
     def rank(self, outcome: Outcome) -> tuple[float, ...]:
         """A sort key: the better outcome has the larger one."""

@@ -3,74 +3,169 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
-_WORD = re.compile(r"\{[^{}]*\}|'[^']*'|=|[^\s=]+")
-_COMMENT = re.compile(r";|(?<!\S)(\$|//)")
-_POSITIONAL = {"r": "resistance", "c": "capacitance", "l": "inductance", "v": "dc", "i": "dc"}
+from circuit_gym.errors import InputError
+
+_LINE = re.compile(r"^[ \t]*(\*\*(?=\.subckt\b)|\*#|[+*#]?)([^\r\n]*)", re.M | re.I)
+_COMMENT = re.compile(r";|(?<!\S)(\$(?![\w&?#{])|//)")
+_DOLLAR_COMMENT = re.compile(r";|(?<!\S)(\$|//)")
+_VARIABLES_MATTER = re.compile(r"\.(inc|lib)", re.I)
+_WORD = re.compile(r"""\{(?:[^{}]|\{[^{}]*\})*\}|'[^']*'|"[^"]*"|=|[^\s=,]+""")
+_NAME = re.compile(r"(?<![\w.])[a-z_]\w*+(?!\s*=[^=])")
+_MICRO = str.maketrans(dict.fromkeys("µμ\udcb5", "u") | {"\xa0": " "})
+
+# The field that a device's bare value sets, and the word at which to look for it.
+POSITIONAL = {
+    "r": ("resistance", 3),
+    "c": ("capacitance", 3),
+    "l": ("inductance", 3),
+    "v": ("dc", 3),
+    "i": ("dc", 3),
+    "e": ("gain", 5),
+    "g": ("gain", 5),
+    "f": ("gain", 4),
+    "h": ("gain", 4),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class File:
+    path: Path
+    text: str
 
 
 class Word(NamedTuple):
+    """A stretch of a file."""
+
     text: str  # in lower case
+    file: File
     start: int
     end: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Card:
-    """One statement, with its continuation lines joined."""
+    """One statement: a line and its continuations, less their comments."""
 
-    words: list[Word]
+    file: File
     line: int
-    subckt: str | None  # the definition that it stands in
+    spans: list[tuple[int, int]]
+    marker: str = ""  # "**" before xschem's top subcircuit, "*#" before a command
+
+    @cached_property
+    def text(self) -> str:
+        return self.render({})
+
+    @cached_property
+    def name(self) -> str:
+        first = _WORD.search(self.file.text, *self.spans[0])
+        return self.marker + (first[0].lower() if first else "")
+
+    @cached_property
+    def words(self) -> list[Word]:
+        found = (match for span in self.spans for match in _WORD.finditer(self.file.text, *span))
+        return [
+            Word(match[0].lower().translate(_MICRO), self.file, *match.span()) for match in found
+        ]
+
+    @cached_property
+    def head(self) -> list[Word]:
+        """The words before the first `key=value`: the name, nodes and model, say."""
+        texts = [word.text for word in self.words]
+        end = texts.index("=") - 1 if "=" in texts else len(texts)
+        return [word for word in self.words[: max(end, 1)] if word.text != "params:"]
+
+    @cached_property
+    def assignments(self) -> dict[str, Word]:
+        """Each `key=value`. A value runs on to the next key, so it may be an expression."""
+        words = self.words
+        texts = [word.text for word in words] + [""]
+        keys = [
+            index
+            for index in range(len(words) - 2)
+            if texts[index + 1] == "=" != texts[index + 2] and texts[index].isidentifier()
+        ]
+        found = {}
+        for key, following in zip(keys, [*keys[1:], len(words)], strict=False):
+            value = words[key + 2 : following]
+            if self.name != ".param" and value and value[-1].text.isalpha():
+                value = value[:1]  # what follows is a flag, such as "off"
+            if value:
+                text = " ".join(word.text for word in value)
+                found[texts[key]] = Word(text, self.file, value[0].start, value[-1].end)
+        return found
+
+    @cached_property
+    def fields(self) -> dict[str, Word]:
+        """A device's values, under NGSpice's names for them."""
+        if self.name[0] not in POSITIONAL:
+            return self.assignments
+        field, position = POSITIONAL[self.name[0]]
+        rest = [word for word in self.words[position:] if word.text != "="]
+        texts = [word.text for word in rest]
+        keys = [i for i, text in enumerate(texts[:-1]) if text in (field, self.name[0])]
+        if keys:
+            value = [rest[keys[0] + 1]]
+        elif field == "dc":  # and not "ac 1" or "pulse(…)"
+            value = [word for word in rest[:1] if not re.match(r"ac$|sin|pulse|pwl|exp", word.text)]
+        else:
+            value = self.head[position : position + 1]
+        others = {key: word for key, word in self.assignments.items() if key != self.name[0]}
+        return others | {field: word for word in value}
+
+    def render(self, changes: Mapping[Word, str]) -> str:
+        """The statement on one line, in lower case, with some of its words changed."""
+        pieces = []
+        for start, end in self.spans:
+            for word in sorted(changes, key=lambda word: word.start):
+                if word.start <= end and start <= word.end:
+                    pieces.append(self.file.text[start : max(start, word.start)])
+                    pieces.append(changes[word] if start <= word.start else "")
+                    start = min(end, word.end)
+            pieces.append(f"{self.file.text[start:end]} ")
+        return " ".join("".join(pieces).lower().translate(_MICRO).split())
+
+    def error(self, cause: str) -> InputError:
+        return InputError(f"{self.place}: {cause}")
 
     @property
-    def name(self) -> str:
-        return self.words[0].text
-
-    def field(self, name: str) -> Word | None:
-        """The value of a device's field, under NGSpice's name for it."""
-        words = self.words
-        for key, equals, value in zip(words, words[1:], words[2:], strict=False):
-            if key.text == name and equals.text == "=":
-                return value
-        if _POSITIONAL.get(self.name[0]) == name:
-            return next((word for word in words[3:] if word.text not in ("dc", name[0], "=")), None)
-        return None
+    def place(self) -> str:
+        return f"{self.file.path}, line {self.line}"
 
 
-def read_cards(text: str) -> list[Card]:
-    cards: list[Card] = []
-    scopes: list[str | None] = [None]
-    for line, words in _statements(text):
-        if words[0].text == ".ends" and len(scopes) > 1:
-            scopes.pop()
-        cards.append(Card(words, line, scopes[-1]))
-        if words[0].text == ".subckt" and len(words) > 1:
-            scopes.append(words[1].text)
-    return cards
+def read_cards(file: File, control: bool = False) -> Iterator[Card]:
+    """The statements of a file. `control` says that it starts inside a .control block."""
+    card, text = None, file.text
+    for number, line in enumerate(_LINE.finditer(text), 1):
+        marker, (start, end) = line[1], line.span(2)
+        if marker in ("*", "#"):
+            continue
+        variables = control or marker == "*#" or _VARIABLES_MATTER.match(line[2])
+        if comment := (_COMMENT if variables else _DOLLAR_COMMENT).search(text, start, end):
+            end = comment.start()
+        if marker == "+" and card:
+            card.spans.append((start, end))
+        elif marker != "+" and text[start:end].strip(" \t\f\v\xa0,"):
+            if card:
+                yield card
+            card = Card(file, number, [(start, end)], marker)
+            control = card.name == ".control" or (control and card.name != ".endc")
+    if card:
+        yield card
 
 
-def replace(text: str, changes: Mapping[Word, str]) -> str:
-    """`text` with some words replaced, and all else as it was."""
+def names_in(text: str) -> set[str]:
+    """The identifiers that `text` uses, leaving out the keys of `key=value`."""
+    return set(_NAME.findall(text))
+
+
+def replace(file: File, changes: Mapping[Word, str]) -> str:
+    """A file's text with some words changed, and all else as it was."""
     pieces, position = [], 0
-    for word in sorted(changes, key=lambda word: word.start):
-        pieces += [text[position : word.start], changes[word]]
+    for word in sorted((word for word in changes if word.file is file), key=lambda w: w.start):
+        pieces += [file.text[position : word.start], changes[word]]
         position = word.end
-    return "".join([*pieces, text[position:]])
-
-
-def _statements(text: str) -> Iterator[tuple[int, list[Word]]]:
-    first, statement = 0, list[Word]()
-    for number, line in enumerate(re.finditer(r"^[ \t]*([+*]?)(.*)", text, re.M), 1):
-        comment = _COMMENT.search(text, *line.span(2))
-        found = _WORD.finditer(text, line.start(2), comment.start() if comment else line.end())
-        words = [Word(word[0].lower(), *word.span()) for word in found]
-        if line[1] == "+":
-            statement += words
-        elif words and not line[1]:
-            if statement:
-                yield first, statement
-            first, statement = number, words
-    if statement:
-        yield first, statement
+    return "".join([*pieces, file.text[position:]])

@@ -2,7 +2,9 @@
 
 import math
 import re
+import reprlib
 from decimal import Decimal
+from numbers import Real
 
 from circuit_gym.errors import InputError
 
@@ -28,6 +30,8 @@ _NUMBER = re.compile(
 
 def parse_number(value: object) -> float:
     """The value of a finite number, or of text in SPICE notation with an optional unit."""
+    if not isinstance(value, str | Real) or len(str(value)) > 100:
+        raise InputError(f"{reprlib.repr(value)} is not a number")
     match = _NUMBER.fullmatch(re.sub("[µμ]", "u", str(value).strip()))
     if match is None:
         raise InputError(f"{value!r} is not a number (write it like 0.5, 1e-3, 10p or 1meg)")
@@ -41,6 +45,14 @@ def parse_number(value: object) -> float:
     if not math.isfinite(number):
         raise InputError(f"{value!r} is too large")
     return number
+
+
+def netlist_number(text: str) -> float | None:
+    """A lower-case word of a netlist as NGSpice reads it, or None if it is not a plain number."""
+    match = _NUMBER.match(text)
+    if match is None or not re.fullmatch("[a-z]*", text[match.end() :]) or text.endswith("mil"):
+        return None
+    return float(Decimal(match["digits"]).scaleb(_EXPONENTS[match["suffix"]]))
 
 
 def format_number(value: float) -> str:

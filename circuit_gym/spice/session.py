@@ -8,11 +8,15 @@ import math
 import os
 import re
 from collections.abc import Iterable
+from itertools import count, takewhile
+from typing import Any
 
 import numpy as np
 from PySpice.Spice.NgSpice.Shared import NgSpiceShared, ffi
 
 from circuit_gym.errors import SimulationError
+
+MAX_LOADED = 64
 
 _ERROR = re.compile(
     rb"error|fatal|aborted|no such|not available|can't find|could not find|unknown subckt", re.I
@@ -35,7 +39,8 @@ class _Shared(NgSpiceShared):
 
     def _init_ngspice(self, send_data: bool) -> None:
         def on_print(text: object, *_: object) -> int:
-            self._printed.append(ffi.string(text))
+            if len(self._printed) < 100_000:  # a script may print in an endless loop
+                self._printed.append(ffi.string(text))
             return 0
 
         self._on_print = ffi.callback("int (char *, int, void *)", on_print)
@@ -50,38 +55,60 @@ class _Shared(NgSpiceShared):
 
 
 class Session:
-    """One loaded deck, which can be altered and analysed many times."""
+    """Loaded decks, which can be altered and analysed many times."""
 
     def __init__(self, library: str) -> None:
         self._printed: list[bytes] = []
         self._shared = _Shared(library, self._printed)
         self._api = self._shared._ngspice_shared
-        self._deck: str | None = None
+        self._loaded: list[str | None] = []  # newest first, as NGSpice numbers them
+        self._current = -1
         self.command("set num_threads=1")
 
-    def load(self, deck: str) -> None:
-        """Make `deck` the current circuit. If it is already, it stays, with its alterations."""
-        if deck == self._deck:
-            return
-        self.unload()
-        lines = [ffi.new("char[]", line.encode()) for line in deck.split("\n")]
+    def load(self, deck: str, keep: bool = True) -> None:
+        """Make `deck` the current circuit.
+
+        A deck that is kept stays loaded, with its alterations, for the next time it is asked for.
+        """
+        if self._current >= 0 and self._loaded[self._current] is None:
+            self._remove(self._current)
+        if keep and deck in self._loaded:
+            return self._select(self._loaded.index(deck))
+        if len(self._loaded) >= MAX_LOADED:
+            self._remove(len(self._loaded) - 1)
+        text = deck.encode(errors="replace").split(b"\n")
+        lines = [ffi.new("char[]", line) for line in text]
         self._printed.clear()
-        self._deck = deck
         self._api.ngSpice_Circ(ffi.new("char *[]", [*lines, ffi.NULL]))
         try:
             self._check("bad_netlist")
         except SimulationError:
-            self.unload()
+            # It may or may not have left a circuit behind, so start again with none.
+            for _ in range(len(self._loaded) + 1):
+                self._api.ngSpice_Command(b"remcirc")
+            self._loaded, self._current = [], -1
             raise
+        self._loaded.insert(0, deck if keep else None)
+        self._current = 0
         # The fallback that finds an operating point by a transient returns wrong answers.
         self.command("optran 1 1 1 0 0 0")
 
-    def unload(self) -> None:
-        """Free the current circuit, so that the next `load` starts afresh."""
-        if self._deck is not None:
-            self._api.ngSpice_Command(b"destroy all")
-            self._api.ngSpice_Command(b"remcirc")
-            self._deck = None
+    def discard(self) -> None:
+        """See that the current circuit is not used again after the next `load`."""
+        if self._current >= 0:
+            self._loaded[self._current] = None
+
+    def _select(self, index: int) -> None:
+        if index != self._current:
+            self.command(f"setcirc {index + 1}")
+            self._current = index
+
+    def _remove(self, index: int) -> None:
+        self._select(index)
+        self.clear()
+        self._api.ngSpice_Command(b"remcirc")
+        del self._loaded[index]
+        self._current = -1
 
     def command(self, command: str) -> list[bytes]:
         """Run one command, and return the lines that it printed."""
@@ -99,19 +126,40 @@ class Session:
             self._api.ngSpice_Command(f"alter {field}={value}".encode())
         self._check("bad_alter")
 
-    def analyse(self, command: str) -> None:
-        """Run an analysis. Earlier results go first, so they cannot pass for this one's."""
+    def clear(self) -> None:
+        """Drop all results, so that they cannot pass for later ones."""
         self._api.ngSpice_Command(b"destroy all")
         self._api.ngSpice_Command(ffi.NULL)  # drops the command history, which only grows
-        self._printed.clear()
-        self._api.ngSpice_Command(command.encode())
-        complaints = self._complaints()
-        if any(b"aborted" in line or b"interrupted" in line for line in complaints):
-            diverged = any(map(_NO_CONVERGENCE.search, complaints))
-            name = "no_convergence" if diverged else "analysis_failed"
-            raise SimulationError(name, _text(complaints[-3:]))
+
+    def analyse(self, command: str) -> None:
+        """Run an analysis, whose results replace all earlier ones."""
+        self.script([command])
         if ffi.string(self._api.ngSpice_CurPlot()) == b"const":
-            raise SimulationError("analysis_failed", _text(complaints[-3:]))
+            raise SimulationError("analysis_failed", _text(self._complaints()[-3:]))
+
+    def script(self, commands: Iterable[str]) -> list[bytes]:
+        """Clear the results and run commands, of which any but an analysis may fail.
+
+        Returns the lines that they printed.
+        """
+        self.clear()
+        self._printed.clear()
+        for command in commands:
+            self._api.ngSpice_Command(command.encode(errors="replace"))
+        if complaints := self._complaints():
+            said = b"\n".join(complaints).lower()
+            aborted = b"simulation(s) aborted" in said or b"simulation interrupted" in said
+            # Source stepping leaves a conductance on every node, which would reach later designs.
+            if aborted or b"source stepping" in said:
+                self.discard()
+            if aborted:
+                name = "no_convergence" if _NO_CONVERGENCE.search(said) else "analysis_failed"
+                raise SimulationError(name, _text(complaints[:2] + complaints[2:][-3:]))
+        return list(self._printed)
+
+    def plots(self) -> list[str]:
+        """The names of the sets of results, newest first and "const" last."""
+        return _strings(self._api.ngSpice_AllPlots())
 
     def vector(self, name: str) -> np.ndarray:
         """A copy of a vector of the last analysis."""
@@ -124,14 +172,21 @@ class Session:
             raise SimulationError("not_finite", name)
         return values.copy()
 
+    def names(self, plot: str | None = None) -> list[str]:
+        """The vectors of a plot, or of the last analysis."""
+        return _strings(
+            self._api.ngSpice_AllVecs(plot.encode() if plot else self._api.ngSpice_CurPlot())
+        )
+
     def scalar(self, name: str) -> float:
-        """The first value of a real vector, or a device value such as "@m.x1.m3[vdsat]"."""
-        value: float = self._find(name).v_realdata[0]
+        """The first real value of a vector, or a device value such as "@m.x1.m3[vdsat]"."""
+        info = self._find(name)
+        value: float = info.v_realdata[0] if info.v_realdata else info.v_compdata[0].cx_real
         if not math.isfinite(value):
             raise SimulationError("not_finite", name)
         return value
 
-    def _find(self, name: str):  # type: ignore[no-untyped-def]  # a cffi struct
+    def _find(self, name: str) -> Any:
         info = self._api.ngGet_Vec_Info(name.encode())
         if not info or not info.v_length:
             raise SimulationError("missing_vector", name)
@@ -148,3 +203,8 @@ class Session:
 
 def _text(lines: list[bytes]) -> str:
     return " ".join(b" ".join(lines).decode(errors="replace").split())
+
+
+def _strings(array: Any) -> list[str]:
+    found = takewhile(bool, (array[index] for index in count())) if array else ()
+    return [ffi.string(name).decode(errors="replace").lower() for name in found]

@@ -1,0 +1,130 @@
+"""The best design, confirmed and written out for the designer's own flow."""
+
+import re
+from typing import TYPE_CHECKING
+
+from circuit_gym.errors import SimulationError
+from circuit_gym.problem import Delivery, Outcome
+from circuit_gym.sizing.checks import agree
+from circuit_gym.sizing.simulator import Question
+from circuit_gym.sizing.space import Values
+from circuit_gym.sizing.tables import change_table, spec_table
+from circuit_gym.spice.netlist import File, replace
+
+if TYPE_CHECKING:
+    from circuit_gym.sizing.problem import SizingProblem
+
+MAX_COPIED_BYTES = 2 << 20  # untuned includes that come to more stay where they are
+
+
+def deliver(problem: "SizingProblem", values: Values) -> Delivery:
+    outcomes = confirm(problem, values)
+    margins = [
+        min((limit.margin(o.metrics) for limit in problem.specs.limits), default=0)
+        for o in outcomes
+    ]
+    worst = min(range(len(outcomes)), key=lambda index: (outcomes[index].score, margins[index]))
+    best = problem.describe(values, outcomes[worst])
+    files: dict[str, str | bytes] = {
+        **netlists(problem, values),
+        **_verification(problem, values, worst, "verify"),
+    }
+    if problem.corners[0].name:
+        best["objective"] = problem.describe(values, problem.worst(outcomes))["objective"]
+        best["corner"], best["corners"] = problem.corners[worst].name, []
+        for index, (corner, outcome) in enumerate(zip(problem.corners, outcomes, strict=True)):
+            stem = "verify_" + re.sub(r"[^\w.=-]", "_", corner.name)
+            files |= _verification(problem, values, index, stem)
+            described = problem.describe(values, outcome)
+            kept = {key: described[key] for key in ("metrics", "fom", "meets_spec")}
+            best["corners"].append({"corner": corner.name, "file": f"{stem}.cir", **kept})
+    return Delivery(
+        best, files, [*change_table(problem, values), (), *spec_table(problem, outcomes)]
+    )
+
+
+def confirm(problem: "SizingProblem", values: Values) -> list[Outcome]:
+    """The outcome at each corner. If the written-out netlist disagrees, it has the last word."""
+    outcomes = problem.at_corners(values)
+    problem.checks += len(outcomes)
+    for corner, benches in enumerate(problem.benches):
+        answers = problem.ask([Question("afresh", values, corner, i) for i in range(len(benches))])
+        measured = [answer for answer in answers if not isinstance(answer, SimulationError)]
+        metrics = {name: value for each in measured for name, value in each.items()}
+        if not agree(metrics, outcomes[corner].metrics, 5e-4):
+            outcomes[corner] = problem.score(metrics or SimulationError("not_confirmed"))
+    return outcomes
+
+
+def netlists(problem: "SizingProblem", values: Values) -> dict[str, bytes]:
+    """The user's own text with the tuned values changed, by name in the run folder."""
+    changes = {slot.word: slot.text(values) for slot in problem.assembly.slots}
+    names = _names(problem)
+    for word, target in problem.assembly.library.links.items():
+        if word.file in names and names.get(target, "").startswith("tuned/"):
+            up = "../" * names[word.file].count("/")
+            changes[word] = f'"{up}{names[target]}"'
+    texts = {name: replace(file, changes) for file, name in names.items()}
+    texts["best.cir"] = replace(_main(problem), changes)
+    return {name: text.encode(errors="surrogateescape") for name, text in texts.items() if name}
+
+
+def file_names(problem: "SizingProblem") -> list[str]:
+    return [name for name in _names(problem).values() if name]
+
+
+def _main(problem: "SizingProblem") -> File:
+    """The file that becomes best.cir: the first that is tuned, of those the circuit file names."""
+    assembly = problem.assembly
+    tuned = [slot.word.file for slot in assembly.slots]
+    candidates = assembly.netlists or [*tuned, *assembly.bench_files.values()]
+    return next((file for file in candidates if file in tuned), candidates[0])
+
+
+def _names(problem: "SizingProblem") -> dict[File, str]:
+    """Where each file goes in the run folder, so that includes still find one another."""
+    assembly, main = problem.assembly, _main(problem)
+    tuned = {slot.word.file for slot in assembly.slots}
+    named = {*assembly.netlists, *assembly.bench_files.values()}
+    absolute = {
+        file for word, file in assembly.library.links.items() if word.text.strip("'\"")[0] in "/$~"
+    }
+    files = [file for file in assembly.library.files.values() if file is not assembly.process]
+    local = [f for f in files if f.path.is_relative_to(main.path.parent) and f not in absolute]
+    if sum(len(file.text) for file in local) > MAX_COPIED_BYTES:
+        local = [file for file in local if file in tuned | named]
+    names = {file: file.path.relative_to(main.path.parent).as_posix() for file in local}
+    for number, file in enumerate(files, 1):
+        if file in tuned and (
+            file not in names or (names[file] == "best.cir" and file is not main)
+        ):
+            names[file] = f"tuned/{number}_{file.path.name}"
+    if main not in assembly.library.links.values():
+        names[main] = ""  # best.cir is the only copy needed
+    return names | ({assembly.process: "models.lib"} if assembly.process else {})
+
+
+def _verification(
+    problem: "SizingProblem", values: Values, corner: int, stem: str
+) -> dict[str, str]:
+    """Decks for plain `ngspice -b`. With several benches, the first reads the others in turn."""
+    benches = problem.benches[corner]
+    answers = problem.ask(
+        [Question("verification", values, corner, i) for i in range(len(benches))]
+    )
+    title = f"* The best design on its bench. {problem.corners[corner].name}".strip()
+    decks = {}
+    for bench, answer in zip(benches, answers, strict=True):
+        if isinstance(answer, SimulationError):
+            answer = bench.deck.text(values + bench.conditions), [f"echo failed: {answer.name}"]
+        decks[f"{stem}_{bench.prefix or 'amplifier.'}cir"] = answer
+    if len(decks) == 1:
+        return {f"{stem}.cir": _deck(title, *decks.popitem()[1], ["quit"])}
+    reads = [command for name in decks for command in (f"source {name}", "destroy all")]
+    files = {name: _deck(title, *answer, []) for name, answer in decks.items()}
+    return files | {f"{stem}.cir": _deck(title, "", reads, ["quit"])}
+
+
+def _deck(title: str, circuit: str, commands: list[str], end: list[str]) -> str:
+    setup = ["set num_threads=1", "optran 1 1 1 0 0 0"] if circuit else []
+    return "\n".join([title, circuit, ".control", *setup, *commands, *end, ".endc", ".end", ""])

@@ -1,0 +1,210 @@
+"""The sizing problem: a circuit file, ready to score designs."""
+
+import hashlib
+import math
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from circuit_gym.errors import InputError, SimulationError, suggest
+from circuit_gym.ledger import Ledger
+from circuit_gym.problem import Delivery, Evaluate, Outcome, Problem
+from circuit_gym.sizing import amplifier, checks, delivery
+from circuit_gym.sizing.assembly import Assembly
+from circuit_gym.sizing.circuit import CIRCUITS, load_circuit
+from circuit_gym.sizing.corner_ledger import AtCorner, CornerLedger
+from circuit_gym.sizing.corners import corners_of
+from circuit_gym.sizing.simulator import Question, Simulator
+from circuit_gym.sizing.space import Space, Values
+from circuit_gym.sizing.specs import FOLLOWER_METRICS, Limit, Specs
+from circuit_gym.spice.numbers import parse_number
+from circuit_gym.spice.pool import Pool
+
+if TYPE_CHECKING:
+    from gymnasium.vector import VectorEnv
+
+
+class SizingProblem(Problem[Any]):
+    """A design is Values, which is simulated at every corner, or an AtCorner."""
+
+    score_name = "fom"
+
+    def __init__(
+        self,
+        circuit: str | Path,
+        workers: int = 1,
+        time_limit_s: float = 60.0,
+        monte_carlo: int = 0,
+    ) -> None:
+        file = self.circuit = load_circuit(circuit)
+        self.monte_carlo = monte_carlo
+        self.space = Space(file.parameters)
+        limits = [
+            Limit(metric, value, sign)
+            for metric, spec in file.specs.items()
+            for value, sign in [(spec.min, 1), (spec.max, -1)]
+            if value is not None
+        ]
+        self.specs = Specs(tuple(limits), file.follower and file.amplifier is not None)
+        self.objective = file.minimize or file.maximize
+        self.has_objective = self.objective is not None
+        self.wanted = list(dict.fromkeys([*file.specs, *filter(None, [self.objective])]))
+        self.corners = corners_of(file)
+        self.design_columns = (*self.space.names, *(["corner"] if self.corners[0].name else []))
+        always = amplifier.METRICS if file.amplifier else ()
+        follower = FOLLOWER_METRICS if self.specs.follower else ()
+        self.metric_names = tuple(dict.fromkeys([*always, *self.wanted, *follower]))
+        self.assembly = Assembly(file, self.specs, self.wanted)
+        self.benches = [self.assembly.benches(corner) for corner in self.corners]
+        checks.before_simulating(self)
+        self.pool = Pool(Simulator(self.benches), workers, time_limit_s)
+        self._proven = False
+
+    def evaluate(self, designs: Sequence[Values | AtCorner]) -> list[Outcome]:
+        if len(self.corners) == 1 or not designs or isinstance(designs[0], AtCorner):
+            return self._simulate(
+                [tuple(d) if isinstance(d, AtCorner) else (d, 0) for d in designs]
+            )
+        return [self.worst(self.at_corners(values)) for values in designs]  # type: ignore[arg-type]
+
+    def at_corners(self, values: Values) -> list[Outcome]:
+        return self._simulate([(values, corner) for corner in range(len(self.corners))])
+
+    def ask(self, questions: Sequence[Question]) -> list[Any]:
+        """Answers from the benches, outside any budget. A failure is returned, not raised."""
+        self.checks += len(questions)
+        return self.pool.map(questions)
+
+    def score(self, result: dict[str, float] | SimulationError) -> Outcome:
+        if isinstance(result, SimulationError):
+            return Outcome(self.specs.failed_fom, failure=result.name)
+        fom = self.specs.fom(result)
+        return Outcome(fom, fom == 0, result)
+
+    def worst(self, outcomes: Sequence[Outcome]) -> Outcome:
+        """The worst corner's FOM, with each metric that is specified at its own worst corner."""
+        worst = min(outcomes, key=lambda outcome: outcome.score)
+        if worst.failure or len(outcomes) == 1:
+            return worst
+        metrics = dict(worst.metrics)
+        for name in dict.fromkeys(limit.metric for limit in self._judged):
+            limits = [limit for limit in self._judged if limit.metric == name]
+            least = min(outcomes, key=lambda o: min(limit.margin(o.metrics) for limit in limits))
+            metrics.pop(name, None)
+            metrics |= {name: least.metrics[name]} if name in least.metrics else {}
+        return Outcome(worst.score, worst.success, metrics)
+
+    def rank(self, outcome: Outcome) -> tuple[float, ...]:
+        if self.objective and outcome.score == 0:
+            sign = 1 if self.circuit.maximize else -1
+            value = outcome.metrics.get(self.objective)
+            return outcome.success, 0.0, -math.inf if value is None else sign * value
+        return outcome.success, outcome.score
+
+    def check(self) -> None:
+        checks.before_searching(self)
+
+    def open_ledger(self, budget: int, **options: Any) -> Ledger:
+        return (CornerLedger if self.corners[0].name else Ledger)(self, budget, **options)
+
+    def vector_env(self, num_envs: int, evaluate: Evaluate[Any]) -> "VectorEnv":
+        from circuit_gym.sizing.env import SizingVectorEnv
+
+        return SizingVectorEnv(
+            num_envs,
+            self,
+            autoreset_mode="SameStep",
+            evaluate=evaluate,
+            **getattr(self, "walk", {}),
+        )
+
+    def to_row(self, design: Values | AtCorner) -> tuple[str, ...]:
+        if isinstance(design, AtCorner):
+            return *map(repr, design.values), self.corners[design.corner].name
+        return tuple(map(repr, design))
+
+    def from_row(self, row: Sequence[str]) -> Values | AtCorner:
+        values = tuple(map(float, row[: self.space.size]))
+        if len(row) > self.space.size:
+            return AtCorner(values, [corner.name for corner in self.corners].index(row[-1]))
+        return values
+
+    def parse(self, record: Mapping[str, Any]) -> Values:
+        if not isinstance(given := record.get("parameters"), Mapping):
+            raise InputError('a design is {"parameters": {name: value, ...}}')
+        names = {name.lower(): name for name in self.space.names}
+        values = {}
+        for key, value in given.items():
+            if (name := names.get(key.lower())) is None:
+                raise InputError(f"there is no parameter {key}. {suggest(key, self.space.names)}")
+            try:
+                values[name] = self.space.admit(name, parse_number(value))
+            except InputError as error:
+                raise InputError(f"{key}: {error}") from None
+        if missing := [name for name in self.space.names if name not in values]:
+            raise InputError(f"no value for {', '.join(missing)}")
+        return tuple(values[name] for name in self.space.names)
+
+    def describe(self, design: Values, outcome: Outcome) -> dict[str, Any]:
+        metrics = dict(outcome.metrics)
+        follower = {
+            n.removeprefix("follower_"): metrics.pop(n) for n in FOLLOWER_METRICS if n in metrics
+        }
+        return {
+            "parameters": dict(zip(self.space.names, design, strict=True)),
+            "metrics": metrics,
+            "fom": outcome.score,
+            "meets_spec": outcome.success,
+            "objective": metrics.get(self.objective or ""),
+            "follower": follower,
+            "failure": outcome.failure,
+        }
+
+    def deliver(self, design: Values, outcome: Outcome) -> Delivery:
+        return delivery.deliver(self, design)
+
+    def summary(self) -> dict[str, Any]:
+        file, conditions = self.circuit, {}
+        if bench := file.amplifier:
+            supply = list(bench.supply) if bench.supply[0] else bench.supply[1]
+            conditions = {"supply": supply, "common_mode": bench.common_mode, "load": bench.load}
+        return {
+            "circuit": file.path.stem,
+            "specs": {
+                name: spec.model_dump(exclude_none=True) for name, spec in file.specs.items()
+            },
+            "conditions": conditions,
+            **file.model_dump(include={"minimize", "maximize"}, exclude_none=True),
+            "thresholds": list(file.thresholds),
+        }
+
+    def fingerprint(self) -> str:
+        texts = [
+            self.circuit.model_dump_json(exclude={"thresholds", "netlist", "models", "benches"})
+        ]
+        texts += [bench.signature for benches in self.benches for bench in benches]
+        return hashlib.sha256("\n".join(texts).encode(errors="replace")).hexdigest()
+
+    def locations(self) -> dict[str, str]:
+        path = self.circuit.path
+        return {} if path.parent == CIRCUITS else {"circuit": str(path.absolute())}
+
+    def file_names(self) -> list[str]:
+        return delivery.file_names(self)
+
+    def close(self) -> None:
+        self.pool.close()
+
+    @cached_property
+    def _judged(self) -> list[Limit]:
+        """The limits, and one that stands for the objective."""
+        sign = 1 if self.circuit.maximize else -1
+        unlimited = self.objective not in self.circuit.specs and self.objective
+        return [*self.specs.limits, *([Limit(unlimited, 0.0, sign)] if unlimited else [])]
+
+    def _simulate(self, jobs: Sequence[Any]) -> list[Outcome]:
+        if not self._proven and jobs:
+            checks.prove_short_cuts(self)
+            self._proven = True
+        return [self.score(result) for result in self.pool.map(jobs)]

@@ -1,0 +1,240 @@
+"""The amplifier's measurements, as NGSpice commands.
+
+Those in SCRIPTS, and the follower test, are what the search itself runs and what verify.cir
+holds. The first two repeat for verify.cir, on a dense sweep, what the search works out in Python.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from circuit_gym.sizing.circuit import Amplifier
+
+SWEEP = "0.01 10g"  # from 1 Hz, a three-stage amplifier's gain would read some 10 dB low
+HOLD_PERIODS = 25  # of the unity-gain frequency, after each step
+LARGE_STEP_V, SMALL_STEP_V = 0.3, 0.01
+RIPPLE, MISS = 0.01, 0.1  # what a follower is allowed, as shares of the step
+
+Script = tuple[list[str], list[str]]  # commands that leave a vector, and ones that tidy up
+
+
+class Context(NamedTuple):
+    amplifier: Amplifier
+    metrics: Mapping[str, float]  # those of the AC sweep
+    mosfets: Sequence[str]
+
+    @property
+    def hold(self) -> float:
+        return float(f"{HOLD_PERIODS / self.metrics['unity_gain_hz']:.3g}")
+
+    @property
+    def direction(self) -> int:
+        """Steps go up, unless the common mode is well above the middle of the supply."""
+        low, high = self.amplifier.supply
+        return -1 if self.amplifier.common_mode > low + 0.6 * (high - low) else 1
+
+
+def operating_point(sources: Mapping[str, str], saturated: Sequence[str]) -> list[str]:
+    lines = ["op", "let power_w = 0"]
+    for source, node in sources.items():
+        lines += [
+            f"let given = -v({node}) * i({source})",
+            "let power_w = power_w + given * (given gt 0)",
+        ]
+    lines.append("print power_w")
+    if saturated:
+        lines.append(f"let margins = vector({len(saturated) + 1}) + 1e9")
+        lines += [
+            f"let margins[{i}] = abs(@{m}[vds]) - abs(@{m}[vdsat])" for i, m in enumerate(saturated)
+        ]
+        lines += ["let saturation_margin_v = vecmin(margins)", "print saturation_margin_v"]
+    return lines
+
+
+def response(found: Mapping[str, float]) -> list[str]:
+    """Commands for each AC metric that a design has."""
+    lines = [
+        f"ac dec 1000 {SWEEP}",
+        "let level = db(v(out))",
+        "let phase = cph(v(out)) * 180 / pi",
+        "let phase = phase - 360 * (phase[0] gt 90)",
+        "let last = length(level) - 1",
+        "let gain_db = level[0]",
+        "print gain_db",
+    ]
+    if "bandwidth_hz" in found:
+        lines += [
+            "let drop = level - level[0] + 10 * log10(2)",
+            "meas ac bandwidth_hz when drop=0 fall=1",
+        ]
+    if "unity_gain_hz" in found:
+        lines += [
+            "meas ac unity_gain_hz when level=0 fall=1",
+            "let phase_margin_deg = 180",
+            *_at_crossings(
+                "phase", "level", 0, "phase_margin_deg", "found + 180 - 360 * (found gt 0)"
+            ),
+        ]
+    return [
+        *lines,
+        "let gain_margin_db = -level[last]",
+        "if vecmin(phase) lt -180 and vecmax(phase) gt -180",
+        "let gain_margin_db = 1e9",
+        "end",
+        *_at_crossings("level", "phase", -180, "gain_margin_db", "-found"),
+    ]
+
+
+def _at_crossings(read: str, curve: str, value: int, least: str, of: str) -> list[str]:
+    """Lower the vector `least` to the expression `of`, wherever `curve` crosses `value`."""
+    return [
+        f"let above = {curve} gt {value}",
+        "let count = floor(mean(abs(above[1,last] - above[0,last-1])) * last + 0.5)",
+        "while count gt 0",
+        f"meas ac found find {read} when {curve}={value} cross=$&count",
+        *_keep(least, of, "lt"),
+        "let count = count - 1",
+        "end",
+        f"print {least}",
+    ]
+
+
+def _keep(name: str, expression: str, comparison: str) -> list[str]:
+    """The lesser ("lt") or greater ("gt") of a vector and an expression, under the vector's name."""
+    return [
+        f"let other = {expression}",
+        f"let {name} = other * (other {comparison} {name}) + {name} * not(other {comparison} {name})",
+    ]
+
+
+def _steps(context: Context, levels: Sequence[float], points: int, reltol: float) -> Script:
+    """A transient in which the input, measured from the common mode, holds each level in turn."""
+    hold, corners = context.hold, []
+    for index, pair in enumerate(pairwise(levels)):
+        before, after = (context.amplifier.common_mode + context.direction * v for v in pair)
+        corners += [index * hold, before, (index + 1e-3) * hold, after]
+    run = [
+        f"alter @vin[pwl] = [ {' '.join(f'{corner:.9g}' for corner in corners)} ]",
+        f"option reltol={reltol}",
+        f"tran {hold / points:.9g} {hold * (len(levels) - 1):.9g}",
+        f"let moved = {context.direction} * (v(out) - v(out)[0])",
+    ]
+    return run, ["option reltol=1e-6"]
+
+
+def _window(context: Context, start: float, end: float) -> str:
+    return f"from={start * context.hold:.9g} to={end * context.hold:.9g}"
+
+
+def follower_error(context: Context) -> Script:
+    """The worst ripple or miss in the last quarter of any hold, over what is allowed."""
+    levels = (0.0, LARGE_STEP_V, 0.0, SMALL_STEP_V)
+    run, restore = _steps(context, levels, 5 * HOLD_PERIODS, 1e-4)
+    errors = []
+    for index, (before, after) in enumerate(pairwise(levels)):
+        window, step = _window(context, index + 0.75, index + 0.999), abs(after - before)
+        run += [
+            f"meas tran ripple{index} pp moved {window}",
+            f"meas tran mean{index} avg moved {window}",
+        ]
+        errors += [
+            f"ripple{index} / {RIPPLE * step:.9g}",
+            f"abs(mean{index} - {after}) / {MISS * step:.9g}",
+        ]
+    run += ["let errors = vector(6)", *(f"let errors[{i}] = {e}" for i, e in enumerate(errors))]
+    # The sum fails, and so leaves no result, if any measurement did.
+    return [*run, f"let follower_error = vecmax(errors) + 0 * ({' + '.join(errors)})"], restore
+
+
+def slew_v_per_s(context: Context) -> Script:
+    """The slower edge, from 20% to 80% of a step of 0.3 times the supply, and at most 1 V."""
+    low, high = context.amplifier.supply
+    step = min(1.0, 0.3 * (high - low))
+    slow = context._replace(metrics={"unity_gain_hz": context.metrics["unity_gain_hz"] / 2})
+    run, restore = _steps(slow, (-step / 4, 3 * step / 4, -step / 4), 500, 1e-4)
+    run.append(f"let share = moved / {step:.9g}")
+    for edge, first, second, start in [("rise", 0.2, 0.8, 0.0), ("fall", 0.8, 0.2, slow.hold)]:
+        run += [
+            f"meas tran {edge}_time trig share val={first} td={start} {edge}=1 "
+            f"targ share val={second} td={start} {edge}=1"
+        ]
+    slower = "(rise_time + fall_time + abs(rise_time - fall_time)) / 2"
+    return [*run, f"let slew_v_per_s = {0.6 * step:.9g} / ({slower})"], restore
+
+
+def settling_s(context: Context) -> Script:
+    """The longer of the times to stay within 1% of the final value, after 0.3 V and back."""
+    run, restore = _steps(context, (0.0, LARGE_STEP_V, 0.0), 1000, 1e-5)
+    for index in range(2):
+        start, end = index * context.hold, (index + 0.999) * context.hold
+        run += [
+            f"meas tran final{index} find moved at={end:.9g}",
+            f"let outside = (abs(moved - final{index}) - {0.01 * LARGE_STEP_V}) * (time lt {end:.9g}) - (time ge {end:.9g})",
+            f"meas tran entered{index} when outside=0 fall=last",
+            f"let took{index} = entered{index} - {start:.9g}",
+        ]
+    # An output that did not follow the step has not settled: dividing by zero leaves no result.
+    followed = f"(abs(final0 - {LARGE_STEP_V}) lt {MISS * LARGE_STEP_V})"
+    return [
+        *run,
+        f"let settling_s = (took0 + took1 + abs(took0 - took1)) / 2 / {followed}",
+    ], restore
+
+
+def _rejection(name: str, sources: Sequence[str], context: Context) -> Script:
+    """The differential gain over the gain from `sources`, at the sweep's lowest frequency."""
+    run = [
+        "ac lin 1 0.01 0.01",
+        "set wanted = $curplot",
+        "alter vin acmag=0",
+        *(f"alter {source} acmag=1" for source in sources),
+        "ac lin 1 0.01 0.01",
+        f"let {name} = db({{$wanted}}.v(out)) - db(v(out))",
+    ]
+    return run, [*(f"alter {source} acmag=0" for source in sources), "alter vin acmag=1"]
+
+
+def noise_v(context: Context) -> Script:
+    """Input-referred noise, RMS over the amplifier's `noise_band`."""
+    low, high = context.amplifier.noise_band
+    return [f"noise v(out) vin dec 20 {low} {high}", "let noise_v = inoise_total"], []
+
+
+def swing_v(context: Context) -> Script:
+    """The span of outputs, at a fixed common mode, over which the gain stays above half of its
+    value at rest, or above 60 dB if that is less."""
+    low, high = context.amplifier.supply
+    rest, step = context.amplifier.common_mode, (high - low) / 200
+    floor = min(10 ** (context.metrics["gain_db"] / 20) / 2, 1000)
+    run = []
+    for name, rail in [("up", high), ("down", low)]:
+        sign = 1 if name == "up" else -1
+        run += [
+            f"dc vshift 0 {rail - rest + sign * 2 * step:.9g} {sign * step:.9g}",
+            "let last = length(v(out)) - 1",
+            "let error = v(inp) - v(inn)",
+            f"let weak = {floor:.6g} * abs(error[1,last] - error[0,last-1]) gt abs(v(out)[1,last] - v(out)[0,last-1])",
+            "let edge = vecmin(vector(last) + 1e6 * not(weak))",
+            "let reach = v(out)[edge]",
+            f"set {name} = $curplot",
+        ]
+    return [*run, "let swing_v = {$up}.reach - reach"], []
+
+
+def area_m2(context: Context) -> Script:
+    """The MOSFETs' gate area."""
+    terms = [f"let area_m2 = area_m2 + @{m}[w] * @{m}[l] * @{m}[m]" for m in context.mosfets]
+    return ["op", "let area_m2 = 0", *terms], []
+
+
+SCRIPTS: dict[str, Callable[[Context], Script]] = {
+    "slew_v_per_s": slew_v_per_s,
+    "settling_s": settling_s,
+    "cmrr_db": lambda context: _rejection("cmrr_db", ["vin", "vcommon"], context),
+    "psrr_db": lambda context: _rejection("psrr_db", ["vdd"], context),
+    "noise_v": noise_v,
+    "offset_v": lambda _: (["op", "let offset_v = abs(v(inn) - v(inp))"], []),
+    "swing_v": swing_v,
+    "area_m2": area_m2,
+}
+NEED_UNITY_GAIN = ("slew_v_per_s", "settling_s", "follower_error")

@@ -1,0 +1,76 @@
+"""The parameters as a cube from -1 to 1, which is how agents see them."""
+
+import math
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+
+import numpy as np
+
+from circuit_gym.errors import InputError
+from circuit_gym.sizing.circuit import Parameter
+from circuit_gym.spice.numbers import format_number
+
+Values = tuple[float, ...]  # a design: one value for each parameter, in the file's order
+
+
+class Space:
+    """A positive range is on a log scale, and any other on a linear one.
+
+    Every value is a whole multiple of its parameter's step, so it is a short decimal and a
+    design is written out exactly as it was simulated.
+    """
+
+    def __init__(self, parameters: Mapping[str, Parameter]) -> None:
+        self.names = tuple(parameters)
+        self.size = len(self.names)
+        low, high = (
+            np.array([parameter.range for parameter in parameters.values()]).reshape(-1, 2).T
+        )
+        self._log = low > 0
+        low, high = self._warp(low), self._warp(high)
+        self._middle, self._half = (high + low) / 2, (high - low) / 2
+        grids = (
+            np.array([_grid(parameter) for parameter in parameters.values()], float)
+            .reshape(-1, 4)
+            .T
+        )
+        self._numerator, self._denominator, self._first, self._last = grids
+        self._parameters = parameters
+        self.ends = self.designs(np.outer([-1, 1], np.ones(self.size)))
+
+    def designs(self, positions: np.ndarray) -> list[Values]:
+        """The design at each row of `positions`. Beyond the cube, values stay at their limits."""
+        values = self._middle + self._half * positions
+        np.exp(values, out=values, where=self._log)
+        steps = np.rint(values * self._denominator / self._numerator)
+        steps = np.minimum(np.maximum(steps, self._first), self._last)
+        return list(map(tuple, (steps * self._numerator / self._denominator).tolist()))
+
+    def positions(self, designs: Sequence[Values]) -> np.ndarray:
+        return (self._warp(np.array(designs, float)) - self._middle) / self._half
+
+    def admit(self, name: str, value: float) -> float:
+        """A value that a user gave, on its parameter's step if that has one."""
+        parameter = self._parameters[name]
+        low, high = parameter.range
+        if not low <= value <= high:
+            span = f"{format_number(low)} to {format_number(high)}"
+            raise InputError(f"{format_number(value)} is outside its range, {span}")
+        if not parameter.step:
+            return value
+        numerator, denominator, first, last = _grid(parameter)
+        return min(max(round(value / parameter.step), first), last) * numerator / denominator
+
+    def _warp(self, values: np.ndarray) -> np.ndarray:
+        return np.log(values, out=values.copy(), where=self._log)
+
+
+def _grid(parameter: Parameter) -> tuple[int, int, int, int]:
+    """The step as a fraction, and the first and last multiples of it that are in range."""
+    low, high = (Fraction(repr(end)) for end in parameter.range)
+    if parameter.step:
+        step = Fraction(repr(parameter.step))
+    else:  # three digits at the low end, and a thousand values or more in all
+        finest = min((high - low) / 1000, low / 100 if low > 0 else high - low)
+        step = Fraction(10) ** math.floor(math.log10(finest) + 1e-9)
+    return step.numerator, step.denominator, math.ceil(low / step), math.floor(high / step)

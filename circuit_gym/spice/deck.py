@@ -1,0 +1,187 @@
+"""A netlist with tuned values in it, and the quickest right way to give NGSpice a design."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from circuit_gym.errors import SimulationError
+from circuit_gym.spice.flatten import Flattened, Tuned, Value
+from circuit_gym.spice.guard import vet
+from circuit_gym.spice.hierarchy import Scope, model_name
+from circuit_gym.spice.netlist import Card, Word
+from circuit_gym.spice.numbers import format_number, netlist_number
+
+if TYPE_CHECKING:
+    from circuit_gym.spice.session import Session
+
+_EDGE_M = 2e-9  # NGSpice gives a size this close to a bin's edge to either bin
+
+
+class Slot(NamedTuple):
+    """A place that a parameter sets. A field that the card lacked has a `prefix`, as " m="."""
+
+    card: Card
+    word: Word
+    value: Tuned
+    prefix: str = ""
+
+    def text(self, values: Sequence[float]) -> str:
+        return self.prefix + format_number(_number(self.value, values) or 0.0)
+
+
+Bins = tuple[tuple[Card, ...], ...]  # for each binned transistor, the bins that it may be in
+
+
+class Deck:
+    """Where it can, it keeps one circuit loaded and alters it. Otherwise it loads each design.
+
+    Either way NGSpice gets only the size bins that the design uses, since reading and searching
+    the others is most of its work.
+    """
+
+    def __init__(self, top: Scope, slots: Sequence[Slot], temperature: float | None = None) -> None:
+        self.extra = ""  # lines to add
+        self.plain = False  # whether to load the whole text, as a check on the other ways
+        self._slots = defaultdict[Card, list[Slot]](list)
+        for slot in slots:
+            self._slots[slot.card].append(slot)
+        self._lines = _lines(top)
+        if temperature is not None:  # .temp beats .option temp, and survives `reset`
+            self._lines = [line for line in self._lines if not line[1].startswith(".temp ")]
+            self._lines.append((None, f".temp {temperature}"))
+        flat = Flattened(top, {slot.word: slot.value for slot in slots})
+        self.devices, self._alterations = flat.devices, flat.alterations
+        scales = re.findall(r"(?m)^\.option .*\bscale=(\S+)", "\n".join(t for _, t in self._lines))
+        self.scale = (netlist_number(scales[-1]) if scales else None) or 1.0
+        self.fast = (
+            flat.alterable
+            and not scales
+            and not any(slot.prefix and slot.card.name[0] == "x" for slot in slots)
+        )
+        self._binned = [
+            (device, [(card, _limits(card)) for card in device.models])
+            for device in flat.devices
+            if device.name[0] == "m" and re.search(r"\.\d+$", model_name(device.models[0]))
+        ]
+        self._fixed_bins: Bins | None = None
+        self._pinned: dict[Bins, str | None] = {}
+
+    def text(self, values: Sequence[float] | None) -> str:
+        """The whole circuit, with no title or .end. With no values, it is as the user wrote it."""
+        return self._join(values, set(), {})
+
+    def fix_bins(self, low: Sequence[float], high: Sequence[float]) -> None:
+        """Save the search for bins, if they are the same all the way from `low` to `high`."""
+        self._fixed_bins = self.bins(low) if self.bins(low) == self.bins(high) else None
+
+    def bins(self, values: Sequence[float]) -> Bins:
+        found = []
+        for device, bins in self._binned:
+            width, length, fingers = (
+                _number(device.fields.get(key, default), values)
+                for key, default in [("w", None), ("l", None), ("nf", 1.0)]
+            )
+            # Whether bins go by the finger's width or the whole depends on NGSpice's settings.
+            widths = [width, width / fingers] if width is not None and fingers else [None]
+            inside = [
+                card
+                for card, (lmin, lmax, wmin, wmax) in bins
+                if self._within(length, lmin, lmax)
+                and any(self._within(w, wmin, wmax) for w in widths)
+            ]
+            if not inside:
+                size = " and ".join(
+                    f"{k}={format_number(v)}"
+                    for k, v in [("w", width), ("l", length)]
+                    if v is not None
+                )
+                scaled = (
+                    f" (the models scale sizes by {format_number(self.scale)})"
+                    if self.scale != 1
+                    else ""
+                )
+                raise SimulationError(
+                    "outside_bins",
+                    f"{'.'.join(device.path)} with {size} is in none of its model's size bins{scaled}",
+                )
+            found.append(tuple(inside))
+        return tuple(found)
+
+    def load(self, spice: "Session", values: Sequence[float] | None) -> None:
+        if values is None or self.plain:
+            return spice.load(f"circuit\n{self.text(values)}.end", keep=False)
+        bins = self.bins(values) if self._fixed_bins is None else self._fixed_bins
+        if self.fast and (pinned := self._pin(bins)):
+            spice.load(pinned)
+            spice.alter(
+                (field, values[index] * ratio) for field, (index, ratio) in self._alterations
+            )
+        else:
+            text = self._join(values, self._unused(bins), {})
+            spice.load(f"circuit\n{text}.end", keep=False)
+
+    def _pin(self, bins: Bins) -> str | None:
+        """A deck in which each tuned transistor names its bin, if that is beyond doubt.
+
+        Left to itself, `alter` looks the bin up again, slowly, and moves the device, after which
+        rounding depends on the designs that went before.
+        """
+        if bins not in self._pinned:
+            if len(self._pinned) > 1000:
+                self._pinned.clear()
+            chosen: dict[Card, set[Card]] = defaultdict(set)
+            for (device, _), inside in zip(self._binned, bins, strict=True):
+                chosen[device.card] |= set(inside)
+            if all(len(inside) == 1 for inside in chosen.values()):
+                renamed: dict[Card | None, str] = {}
+                for card, (model,) in chosen.items():
+                    name = model_name(model).replace(".", "_bin")
+                    renamed[card] = card.render({card.head[5]: name})
+                    renamed[model] = model.text.replace(model_name(model), name, 1)
+                text = self._join(None, self._unused(bins), renamed)
+                self._pinned[bins] = f"circuit\n{text}.end"
+            else:
+                self._pinned[bins] = None
+        return self._pinned[bins]
+
+    def _unused(self, bins: Bins) -> set[Card]:
+        return {card for _, each in self._binned for card, _ in each}.difference(*bins)
+
+    def _join(
+        self, values: Sequence[float] | None, dropped: set[Card], changed: Mapping[Card | None, str]
+    ) -> str:
+        changed = dict(changed)
+        for card, slots in self._slots.items() if values is not None else ():
+            changed[card] = card.render({slot.word: slot.text(values or ()) for slot in slots})
+        kept = (changed.get(card, text) for card, text in self._lines if card not in dropped)
+        return "\n".join([*kept, self.extra])
+
+    def _within(self, size: float | None, low: float, high: float) -> bool:
+        return size is None or low - _EDGE_M <= size * self.scale <= high + _EDGE_M
+
+
+def _number(value: Value | None, values: Sequence[float]) -> float | None:
+    if isinstance(value, Tuned):
+        return float(f"{values[value.parameter] * value.ratio:.12g}")
+    return value if isinstance(value, float) else None
+
+
+def _limits(model: Card) -> tuple[float, ...]:
+    found = dict(re.findall(r"\b([lw]m(?:in|ax)) ?= ?([^\s)]+)", model.text))
+    defaults = {"lmin": 0.0, "lmax": 1.0, "wmin": 0.0, "wmax": 1.0}
+    return tuple(netlist_number(found.get(key, "")) or default for key, default in defaults.items())
+
+
+def _lines(scope: Scope) -> list[tuple[Card | None, str]]:
+    lines: list[tuple[Card | None, str]] = []
+    for item in scope.items:
+        if isinstance(item, Card):
+            lines += [(item, text) for text in [vet(item)] if text]
+        elif item.header:
+            lines += [
+                (item.header, vet(item.header) or item.header.text),
+                *_lines(item),
+                (None, ".ends"),
+            ]
+    return lines
