@@ -1,0 +1,1 @@
+"""Agents. Each is a small set of validated settings with `run(ledger, seed)`."""

@@ -1,0 +1,1 @@
+"""Hydra configuration. It is a package so that it is found from a wheel too."""

@@ -1,0 +1,1 @@
+"""Commands. Each runs as `python -m experiments.NAME`."""

@@ -1,0 +1,1 @@
+"""Sizing without RL: optimisers that work on the parameter cube."""

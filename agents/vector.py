@@ -1,0 +1,49 @@
+"""A Gymnasium vector env, as stable-baselines3 wants one."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium.vector import VectorEnv
+from stable_baselines3.common.vec_env import VecEnv
+
+
+class BatchedVecEnv(VecEnv):
+    """Passes each step on as one batch. The vector env must reset in the same step."""
+
+    def __init__(self, envs: VectorEnv) -> None:
+        self.envs = envs
+        super().__init__(envs.num_envs, envs.single_observation_space, envs.single_action_space)
+
+    def reset(self) -> Any:
+        observations, _ = self.envs.reset(seed=self._seeds[0])
+        self._reset_seeds()
+        return observations
+
+    def step_async(self, actions: np.ndarray) -> None:
+        self._actions = actions
+
+    def step_wait(self) -> tuple[Any, np.ndarray, np.ndarray, list[dict]]:
+        observations, rewards, terminated, truncated, batch = self.envs.step(self._actions)
+        infos: list[dict] = [{} for _ in range(self.num_envs)]
+        done = terminated | truncated
+        for index in done.nonzero()[0]:
+            infos[index] = {
+                "terminal_observation": batch["final_obs"][index],
+                "TimeLimit.truncated": not terminated[index],
+            }
+        return observations, rewards.astype(np.float32), done, infos
+
+    def close(self) -> None:
+        self.envs.close()
+
+    def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
+        return [getattr(self.envs, attr_name)] * self.num_envs
+
+    def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
+        setattr(self.envs, attr_name, value)
+
+    def env_method(self, method_name: str, *args: Any, indices: Any = None, **kwargs: Any) -> list:
+        return list(getattr(self.envs, method_name)(*args, **kwargs))
+
+    def env_is_wrapped(self, wrapper_class: type, indices: Any = None) -> list[bool]:
+        return [False] * self.num_envs

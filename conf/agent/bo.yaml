@@ -1,0 +1,7 @@
+name: bo
+jobs: [sizing]
+budget: 200  # each step costs a thousand simulations of time, and more as the data grow
+_target_: agents.blackbox.bo.BO
+refit_every: 10
+restarts: 4
+raw_samples: 256

@@ -1,0 +1,6 @@
+name: greedy
+jobs: [sizing]
+_target_: agents.blackbox.greedy.Greedy
+epsilon: 0.0
+deltas: [0.02, 0.4]
+patience: 500

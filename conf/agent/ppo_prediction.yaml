@@ -1,0 +1,6 @@
+defaults: [ppo, _self_]
+
+name: ppo_prediction
+bonus:
+  _target_: agents.intrinsic.Prediction
+  weight: 0.3

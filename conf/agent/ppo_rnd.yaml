@@ -1,0 +1,6 @@
+defaults: [ppo, _self_]
+
+name: ppo_rnd
+bonus:
+  _target_: agents.intrinsic.RND
+  weight: 0.3

@@ -1,0 +1,12 @@
+defaults:
+  - command
+  - env: two_stage
+  - _self_
+
+input: "-"   # a file of JSON lines, or - for standard input
+output: "-"
+workers: 1
+
+hydra:
+  help:
+    header: Score given designs, a JSON line in and a JSON line out.

@@ -1,0 +1,28 @@
+defaults:
+  - command
+  - agent: ppo_cvae
+  - env: two_stage
+  - override hydra/launcher: joblib
+  - _self_
+
+seed: 0
+budget: ${oc.select:agent.budget,${env.budget}}  # simulations
+workers: 1          # simulator processes; never changes a result
+stop_at_spec: null  # by default, RL agents and objectives go on, and the rest stop
+max_seconds: null
+resume: null        # a run folder, or true to continue whatever this run's own folder holds
+
+hydra:
+  help:
+    header: Run one agent on one env. With -m, run every combination of a,b,c values.
+  run:
+    dir: runs/${env.name}-${agent.name}-seed${seed}-${now:%Y%m%d-%H%M%S}
+  sweep:
+    dir: runs/sweep-${now:%Y%m%d-%H%M%S}
+    subdir: ${hydra.job.override_dirname}
+  job:
+    config:
+      override_dirname:
+        exclude_keys: [resume, workers, max_seconds, stop_at_spec]
+  launcher:
+    batch_size: 1

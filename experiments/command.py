@@ -1,0 +1,45 @@
+"""What every command shares: Hydra's options in, and short messages out."""
+
+import os
+import sys
+from collections.abc import Callable
+from typing import NoReturn, TypeVar
+
+import hydra
+from hydra.errors import HydraException
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+from pydantic import BaseModel, ValidationError
+
+from circuit_gym.errors import InputError, explain
+
+Options = TypeVar("Options", bound=BaseModel)
+
+
+def launch(name: str, task: Callable[[DictConfig], None]) -> None:
+    """Run `task` with conf/NAME.yaml and the command line's overrides."""
+    os.environ["HYDRA_FULL_ERROR"] = "1"  # so that errors come here rather than being printed
+    try:
+        hydra.main("pkg://conf", name, version_base="1.3")(task)()
+    except (HydraException, OmegaConfBaseException) as error:
+        fail(str(error).split("Config search path")[0].replace("\n\t", " "))
+    except BrokenPipeError:
+        os._exit(141)
+    except (InputError, OSError) as error:
+        fail(str(error))
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def fail(message: str) -> NoReturn:
+    print(f"error: {message.strip()}", file=sys.stderr)
+    sys.exit(2)
+
+
+def read_options(kind: type[Options], config: DictConfig) -> Options:
+    try:
+        return kind.model_validate(
+            OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
+        )
+    except ValidationError as error:
+        raise InputError(explain(error)) from None
