@@ -1,53 +1,56 @@
 """Stable-baselines3's PPO (Schulman et al., 2017), with or without an exploration bonus."""
 
 import json
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 import numpy as np
 import safetensors.torch
 import stable_baselines3
 import torch
-from pydantic import Field, PositiveFloat, PositiveInt
+from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
-from stable_baselines3.common.vec_env import VecNormalize
 
 from agents.base import Settings
 from agents.intrinsic import Bonus, IntrinsicCallback
-from agents.vector import BatchedVecEnv
+from agents.vector import BatchedVecEnv, ShapedVecEnv
 from circuit_gym.ledger import Ledger
+from circuit_gym.sizing.env import STEP_COST
 
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class PPO(Settings):
     bonus: Bonus | None = None
-    envs: Annotated[int, Field(ge=1, le=4096)] = 16
+    envs: Annotated[int, Field(ge=1, le=4096)] = 8
     steps: Annotated[int, Field(ge=2, le=65536)] = 8  # for each env between updates
-    batch_size: Annotated[int, Field(ge=2)] = 128
-    epochs: PositiveInt = 10
-    learning_rate: PositiveFloat = 1e-3
-    gamma: Share = 0.5
-    gae_lambda: Share = 0.5
-    clip_range: PositiveFloat = 0.2
+    batch_size: Annotated[int, Field(ge=2)] = 32
+    epochs: PositiveInt = 4
+    learning_rate: PositiveFloat = 2.5e-3
+    gamma: Share = 0.2
+    gae_lambda: Share = 0.4
+    clip_range: PositiveFloat = 0.4
     entropy: float = 0.0
-    log_std: float = -0.5
-    layers: list[Annotated[int, Field(ge=1, le=8192)]] = [256, 256, 128]
-    activation: str = "Tanh"
-    x: dict = {}
+    log_std: float = -0.7
+    layers: list[Annotated[int, Field(ge=1, le=8192)]] = Field([64, 64])
+    shaping: bool = True  # learn from each step's change in the FOM
     _model: Any = None
+
+    @model_validator(mode="after")
+    def _sound(self) -> Self:
+        if self.bonus and self.bonus.weight > STEP_COST:
+            raise ValueError(f"with bonus.weight over {STEP_COST:g}, putting off success would pay")
+        if self.shaping and self.gamma == 1:
+            raise ValueError("shaping needs a gamma below 1")
+        return self
 
     def run(self, ledger: Ledger, seed: int) -> None:
         torch.set_num_threads(1)  # faster at this size, and results do not depend on core count
         envs = ledger.problem.vector_env(self.envs, ledger.evaluate)
-        venv = BatchedVecEnv(envs)
-        if self.x.get("norm"):
-            venv = VecNormalize(
-                venv, norm_obs=self.x["norm"] & 1, norm_reward=self.x["norm"] & 2, gamma=self.gamma
-            )
+        adapted = ShapedVecEnv(envs, self.gamma) if self.shaping else BatchedVecEnv(envs)
         self._model = stable_baselines3.PPO(
             "MlpPolicy",
-            venv,
+            adapted,
             n_steps=self.steps,
             batch_size=self.batch_size,
             n_epochs=self.epochs,
@@ -56,11 +59,9 @@ class PPO(Settings):
             gae_lambda=self.gae_lambda,
             clip_range=self.clip_range,
             ent_coef=self.entropy,
-            max_grad_norm=self.x.get("gn", 0.5),
             policy_kwargs={
                 "net_arch": self.layers,
                 "log_std_init": self.log_std,
-                "activation_fn": getattr(torch.nn, self.activation),
                 "optimizer_kwargs": {"eps": 1e-5, "fused": True},
             },
             seed=seed,
@@ -68,9 +69,7 @@ class PPO(Settings):
         )
         self._model.set_logger(Logger(None, []))
         intrinsic = IntrinsicCallback(self.bonus, seed) if self.bonus else None
-        callbacks = [*filter(None, [intrinsic]), _ReportRewards(ledger, intrinsic)]
-        callbacks[-1].decay = self.x.get("decay", 0)
-        callbacks[-1].floor = self.x.get("floor", -9)
+        callbacks = [*filter(None, [intrinsic]), _ReportRewards(ledger, adapted, intrinsic)]
         self._model.learn(2**62, callbacks, log_interval=None)
 
     def files(self) -> dict[str, bytes]:
@@ -85,19 +84,18 @@ class PPO(Settings):
 
 
 class _ReportRewards(BaseCallback):
-    def __init__(self, ledger: Ledger, intrinsic: IntrinsicCallback | None) -> None:
+    def __init__(
+        self, ledger: Ledger, envs: BatchedVecEnv, intrinsic: IntrinsicCallback | None
+    ) -> None:
         super().__init__()
-        self._ledger, self._intrinsic = ledger, intrinsic
+        self._ledger, self._envs, self._intrinsic = ledger, envs, intrinsic
         self._rewards: list[np.ndarray] = []
 
     def _on_step(self) -> bool:
-        self._rewards.append(self.locals["rewards"].copy())
+        self._rewards.append(self._envs.rewards)
         return True
 
     def _on_rollout_end(self) -> None:
         intrinsic = self._intrinsic.mean_reward if self._intrinsic else 0.0
         self._ledger.report_rewards(float(np.mean(self._rewards)), intrinsic)
         self._rewards.clear()
-        self.model.policy.log_std.data.sub_(
-            self.decay * self.model.n_envs * self.model.n_steps / 1000
-        ).clamp_(min=self.floor)

@@ -2,17 +2,26 @@
 
 from gymnasium import register
 
-SIZING_STEPS = 20
+SIZING_STEPS = 30
 
 for _name, _circuit in [
     ("TwoStage", "two_stage"),
     ("ThreeStage", "three_stage"),
     ("FoldedCascode", "folded_cascode"),
+    ("Sizing", None),
 ]:
     register(
         f"CircuitGym/{_name}-v0",
         entry_point="circuit_gym.sizing.env:SizingEnv",
         vector_entry_point="circuit_gym.sizing.env:SizingVectorEnv",
         max_episode_steps=SIZING_STEPS,
-        kwargs={"circuit": _circuit},
+        kwargs={"circuit": _circuit} if _circuit else {},
     )
+
+# With no wrapper around it, `env.action_masks()` works on what `make` returns.
+register(
+    "CircuitGym/Converter-v0",
+    entry_point="circuit_gym.topology.converter.env:ConverterEnv",
+    order_enforce=False,
+    disable_env_checker=True,
+)

@@ -29,6 +29,9 @@ class Listener:
     def on_records(self, records: Sequence[Record]) -> None:
         """Called for each batch, replayed or simulated, once the ledger has counted it."""
 
+    def on_best(self, best: Record) -> None:
+        """Called when the best design changes."""
+
     def on_rewards(self, extrinsic: float, intrinsic: float) -> None:
         """Called when an RL agent reports its mean rewards per step."""
 
@@ -89,6 +92,12 @@ class Ledger(Generic[Design]):
             raise Finished
         return outcomes + simulated
 
+    def spend(self, count: int) -> None:
+        """Count simulations that an agent ran itself, and of which no record is kept."""
+        if self.interrupted or self.finished or count > self.remaining:
+            raise Finished
+        self.simulations += count
+
     def report_rewards(self, extrinsic: float, intrinsic: float = 0.0) -> None:
         for listener in self.listeners:
             listener.on_rewards(extrinsic, intrinsic)
@@ -96,6 +105,7 @@ class Ledger(Generic[Design]):
     def catch_up(self) -> None:
         """Count whatever the agent has not replayed of the old history."""
         while self._next is not None:
+            self.simulations = max(self.simulations, self._next.number - 1)  # those spent
             self._record([(self._next.design, self._next.outcome)])
             self._next = next(self._past, None)
 
@@ -118,7 +128,11 @@ class Ledger(Generic[Design]):
         for record in records:
             self.simulations = record.number
             self.failures += record.outcome.failure is not None
+            before = self.best
             self._judge(record)
+            if self.best and self.best is not before:
+                for listener in self.listeners:
+                    listener.on_best(self.best._replace(number=record.number))
         for listener in self.listeners if records else ():
             listener.on_records(records)
 

@@ -33,7 +33,7 @@ class BO(Settings):
 
         sobol = torch.quasirandom.SobolEngine(cube.size, scramble=True, seed=seed)
         x = sobol.draw(2 * cube.size, dtype=torch.float64)
-        y, fitted = observe(x), {}
+        y, fitted = observe(x), dict[str, torch.Tensor]()
         while not ledger.finished:
             with warnings.catch_warnings(action="ignore"):  # of jitter and early line-search ends
                 model = SingleTaskGP(x, y)

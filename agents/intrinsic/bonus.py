@@ -66,7 +66,9 @@ class Bonus(Settings, ABC):
                 raise ValueError(f"features={self.features} selects none of {state_size} values")
             self._nets = nn.ModuleDict(self.build(seen, action_size))
         trained = [tensor for tensor in self._nets.parameters() if tensor.requires_grad]
-        self._optimiser = trained and torch.optim.Adam(trained, self.learning_rate, fused=True)
+        self._optimiser = (
+            torch.optim.Adam(trained, self.learning_rate, fused=True) if trained else None
+        )
         self._count, self._mean, self._square = 0, 0.0, 0.0
         return self
 
@@ -86,7 +88,9 @@ class Bonus(Settings, ABC):
         batch = self._seen(batch)
         with torch.enable_grad(), self.own_randomness():
             self.observe(batch)
-            for _ in range(self.epochs if self._optimiser else 0):
+            if self._optimiser is None:
+                return
+            for _ in range(self.epochs):
                 self._optimiser.zero_grad()
                 self.loss(batch).backward()
                 self._optimiser.step()

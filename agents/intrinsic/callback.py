@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from gymnasium.spaces import Box, flatdim
+from gymnasium.spaces import Box, Dict, flatdim
 from stable_baselines3.common.callbacks import BaseCallback
 
 from agents.intrinsic.bonus import Bonus, Transitions
@@ -25,19 +25,19 @@ class IntrinsicCallback(BaseCallback):
 
     def _init_callback(self) -> None:
         if not hasattr(self, "_episodes"):  # a second `learn` goes on with the same bonus
-            spaces = self.model.observation_space, self.model.action_space
-            self.bonus.setup(*map(flatdim, spaces), self._seed)
+            sizes = flatdim(self.model.observation_space), flatdim(self.model.action_space)
+            self.bonus.setup(*sizes, self._seed)
             self._episodes = np.arange(self.model.n_envs)
 
     def _on_rollout_start(self) -> None:
         self._steps: list[tuple[np.ndarray, ...]] = []
 
     def _on_step(self) -> bool:
-        arrived, done = self.locals["new_obs"].copy(), self.locals["dones"].copy()
+        arrived, done = _flat(self.locals["new_obs"], 1), self.locals["dones"].copy()
         terminated = done.copy()
         for index in done.nonzero()[0]:
             info = self.locals["infos"][index]
-            arrived[index] = info["terminal_observation"]
+            arrived[index] = _flat(info["terminal_observation"], 0)
             terminated[index] = not info.get("TimeLimit.truncated", False)
         self._steps.append((arrived, done, terminated, self._episodes))
         self._episodes = self._episodes + done * len(done)
@@ -51,10 +51,10 @@ class IntrinsicCallback(BaseCallback):
         unknown[-1] = True
         following = np.roll(buffer.actions, -1, axis=0)
         with self.bonus.own_randomness():
-            drawn, _ = self.model.policy.predict(arrived[unknown])
+            drawn, _ = self.model.policy.predict(self._unflat(arrived[unknown]))
         following[unknown] = drawn.reshape(len(drawn), -1)
         batch = Transitions(
-            _rows(buffer.observations),
+            _rows(_flat(buffer.observations, 2)),
             self._applied(buffer.actions),
             _rows(arrived),
             self._applied(following),
@@ -67,11 +67,30 @@ class IntrinsicCallback(BaseCallback):
         self.mean_reward = float(rewards.mean())
         self.logger.record("rollout/intrinsic_reward", self.mean_reward)
 
+    def _unflat(self, rows: np.ndarray) -> Any:
+        space = self.model.observation_space
+        if not isinstance(space, Dict):
+            return rows
+        keys = sorted(space)
+        pieces = np.split(rows, np.cumsum([flatdim(space[key]) for key in keys])[:-1], 1)
+        return {
+            key: piece.reshape(-1, *space[key].shape or ())
+            for key, piece in zip(keys, pieces, strict=True)
+        }
+
     def _applied(self, actions: np.ndarray) -> torch.Tensor:
         space = self.model.action_space
         if isinstance(space, Box):
             return _rows(actions.clip(space.low.ravel(), space.high.ravel()))
         return _rows(np.eye(space.n)[actions.astype(int) - space.start])
+
+
+def _flat(observations: Any, batch_axes: int) -> np.ndarray:
+    """A copy. A Dict of Boxes has its entries side by side."""
+    if not isinstance(observations, dict):
+        return observations.copy()
+    entries = [observations[key] for key in sorted(observations)]
+    return np.concatenate([entry.reshape(*entry.shape[:batch_axes], -1) for entry in entries], -1)
 
 
 def _rows(steps: np.ndarray) -> torch.Tensor:

@@ -16,7 +16,7 @@ M9 second mirror vdd vdd pfet_03v3 w=4u l=1u m=2
 M10 out second vdd vdd pfet_03v3 w=4u l=1u m=16
 M11 out bias vss vss nfet_03v3 w=4u l=1u m=8
 * both Miller capacitors return through one nulling resistor
-Cm1 first zero 4p
-Cm2 second zero 1p
-Rz zero out 1k
+Cm1 first zero 2p
+Cm2 second zero 2p
+Rz zero out 5k
 .ends three_stage

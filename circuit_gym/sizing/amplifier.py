@@ -50,12 +50,12 @@ class AmplifierBench(Bench):
         }
         self._saturated: list[str] | None = None
 
-    def load(self, spice: "Session", values: Values | None) -> None:
+    def load(self, spice: "Session", values: Values) -> None:
         if self._saturated is None:
             self._prepare(spice)
         super().load(spice, values)
 
-    def measure(self, spice: "Session", values: Values | None) -> Metrics:
+    def measure(self, spice: "Session", values: Values) -> Metrics:
         self.load(spice, values)
         response = self.sweep(spice, 5)
         if response.too_coarse:
@@ -92,7 +92,7 @@ class AmplifierBench(Bench):
                 lines += [*run, f"print {name}", *restore]
         return lines
 
-    def polarity(self, spice: "Session", values: Values | None) -> float:
+    def polarity(self, spice: "Session", values: Values) -> float:
         """The gain at DC, with its sign."""
         self.load(spice, values)
         return float(self.sweep(spice, 1).gain[0].real)

@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from circuit_gym.errors import SimulationError
+from circuit_gym.sizing import mismatch
 from circuit_gym.sizing.space import Values
 from circuit_gym.spice.deck import Deck
 
@@ -26,24 +27,35 @@ class Operating(NamedTuple):
 
 
 class Bench(ABC):
-    """`values` is a design, or None for the netlist as it stands."""
+    """`values` is a design. One of NaNs is the netlist as it stands."""
 
     prefix = ""  # of its metrics' names
 
     def __init__(self, deck: Deck, conditions: Values) -> None:
         self.deck, self.conditions = deck, conditions
         self.signature = deck.text(None)  # all that bears on its results
+        self._mismatch: tuple[int, int] | None = None
 
     @abstractmethod
-    def measure(self, spice: "Session", values: Values | None) -> Metrics:
+    def measure(self, spice: "Session", values: Values) -> Metrics:
         """Simulate. A metric that cannot be measured is left out."""
 
     @abstractmethod
     def commands(self, spice: "Session", values: Values) -> list[str]:
         """A script with which plain NGSpice prints this design's metrics."""
 
-    def load(self, spice: "Session", values: Values | None) -> None:
-        self.deck.load(spice, None if values is None else values + self.conditions)
+    def load(self, spice: "Session", values: Values) -> None:
+        self.deck.load(spice, values + self.conditions)
+        if self._mismatch:
+            mismatch.apply(spice, self.deck.devices, self._mismatch)
+
+    def mismatched(self, spice: "Session", values: Values, seed: tuple[int, int]) -> Metrics:
+        """Measure one Monte Carlo sample."""
+        self._mismatch = seed
+        try:
+            return self.measure(spice, values)
+        finally:
+            self._mismatch = None
 
     def afresh(self, spice: "Session", values: Values) -> Metrics:
         """Measure on the written-out netlist, with none of the short cuts."""
@@ -58,7 +70,7 @@ class Bench(ABC):
         commands = self.commands(spice, values)
         return self.deck.text(values + self.conditions), commands
 
-    def operating(self, spice: "Session", values: Values | None) -> list[Operating]:
+    def operating(self, spice: "Session", values: Values) -> list[Operating]:
         self.load(spice, values)
         spice.analyse("op")
         found = []

@@ -45,6 +45,11 @@ def before_simulating(problem: "SizingProblem") -> None:
             raise circuit.error(
                 _keys(problem, name), f"there is no metric {name}. {suggest(name, known)}"
             )
+    own = [bench for bench in problem.benches[0] if isinstance(bench, OwnBench)]
+    if problem.monte_carlo and any("reset" in bench.script for bench in own):
+        raise InputError(
+            "monte_carlo cannot be used with a script that runs reset, which undoes it"
+        )
     if problem.monte_carlo and not circuit.process:
         raise InputError(
             "monte_carlo needs the mismatch figures of a built-in process, such as process: gf180"
@@ -144,7 +149,9 @@ def _measurements(
 
 
 def _polarity(problem: "SizingProblem", index: int, probes: list[Values]) -> None:
-    signs = problem.ask([Question("polarity", p, bench=index) for p in [None, *probes[:3]]])
+    signs = problem.ask(
+        [Question("polarity", p, bench=index) for p in [problem.as_written, *probes[:3]]]
+    )
     _raise_if_unreadable(problem, signs[1])
     votes = [sign for sign in signs if isinstance(sign, float)]
     if votes and max(votes, key=abs) < 0:

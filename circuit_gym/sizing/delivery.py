@@ -1,7 +1,9 @@
 """The best design, confirmed and written out for the designer's own flow."""
 
 import re
-from typing import TYPE_CHECKING
+import statistics
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 from circuit_gym.errors import SimulationError
 from circuit_gym.problem import Delivery, Outcome
@@ -17,7 +19,14 @@ if TYPE_CHECKING:
 MAX_COPIED_BYTES = 2 << 20  # untuned includes that come to more stay where they are
 
 
-def deliver(problem: "SizingProblem", values: Values) -> Delivery:
+@dataclass(frozen=True, kw_only=True)
+class SizedDesign(Delivery):
+    values: Values
+    outcomes: list[Outcome]  # by corner
+    samples: list[Outcome]  # of Monte Carlo, at the nominal corner
+
+
+def deliver(problem: "SizingProblem", values: Values) -> SizedDesign:
     outcomes = confirm(problem, values)
     margins = [
         min((limit.margin(o.metrics) for limit in problem.specs.limits), default=0)
@@ -38,22 +47,40 @@ def deliver(problem: "SizingProblem", values: Values) -> Delivery:
             described = problem.describe(values, outcome)
             kept = {key: described[key] for key in ("metrics", "fom", "meets_spec")}
             best["corners"].append({"corner": corner.name, "file": f"{stem}.cir", **kept})
-    return Delivery(
-        best, files, [*change_table(problem, values), (), *spec_table(problem, outcomes)]
-    )
+    table = [*change_table(problem, values), (), *spec_table(problem, outcomes)]
+    draws = [(0, ((problem.monte_carlo_seed, n),)) for n in range(problem.monte_carlo)]
+    if samples := problem.measure("mismatched", values, draws):
+        found = best["monte_carlo"] = _yield(problem, samples)
+        interval = "{:.1%} to {:.1%}".format(*found["interval"])
+        table += [(), ("mismatch samples", "yield", "95% interval")]
+        table.append((str(len(samples)), f"{found['yield']:.1%}", interval))
+    return SizedDesign(best, files, table, values=values, outcomes=outcomes, samples=samples)
 
 
 def confirm(problem: "SizingProblem", values: Values) -> list[Outcome]:
     """The outcome at each corner. If the written-out netlist disagrees, it has the last word."""
     outcomes = problem.at_corners(values)
     problem.checks += len(outcomes)
-    for corner, benches in enumerate(problem.benches):
-        answers = problem.ask([Question("afresh", values, corner, i) for i in range(len(benches))])
-        measured = [answer for answer in answers if not isinstance(answer, SimulationError)]
-        metrics = {name: value for each in measured for name, value in each.items()}
-        if not agree(metrics, outcomes[corner].metrics, 5e-4):
-            outcomes[corner] = problem.score(metrics or SimulationError("not_confirmed"))
-    return outcomes
+    plain = problem.measure("afresh", values, [(corner, ()) for corner in range(len(outcomes))])
+    pairs = zip(outcomes, plain, strict=True)
+    return [one if agree(one.metrics, other.metrics, 5e-4) else other for one, other in pairs]
+
+
+def _yield(problem: "SizingProblem", samples: list[Outcome]) -> dict[str, Any]:
+    from scipy.stats import binomtest
+
+    passed = sum(sample.success for sample in samples)
+    spreads = {}
+    for name in problem.wanted:
+        if values := [sample.metrics[name] for sample in samples if name in sample.metrics]:
+            spreads[name] = {"mean": statistics.fmean(values), "std": statistics.pstdev(values)}
+    return {
+        "samples": len(samples),
+        "seed": problem.monte_carlo_seed,
+        "yield": passed / len(samples),
+        "interval": [float(end) for end in binomtest(passed, len(samples)).proportion_ci()],
+        "metrics": spreads,
+    }
 
 
 def netlists(problem: "SizingProblem", values: Values) -> dict[str, bytes]:

@@ -1,6 +1,5 @@
 """Sizing as a Gymnasium environment: a walk through the parameter space."""
 
-import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -14,12 +13,12 @@ from gymnasium.vector.utils import batch_space
 from circuit_gym import SIZING_STEPS
 from circuit_gym.errors import InputError
 from circuit_gym.problem import Evaluate, Outcome
+from circuit_gym.sizing.circuit import CIRCUITS
 from circuit_gym.sizing.problem import SizingProblem
 from circuit_gym.sizing.space import Values
 
-MAX_DELTA = 0.25  # an action of 1 moves a parameter by an eighth of its range
+MAX_DELTA = 0.1  # an action of 1 moves a parameter by a twentieth of its range
 START_SPREAD = 0.25
-KNEE = 1.0
 STEP_COST = 1.0  # no exploration bonus is larger, so no step short of the specs pays
 SUCCESS_REWARD = 10.0
 
@@ -28,8 +27,11 @@ class Walk:
     """The rules that the single env and the vector env share. Arrays have a row per env."""
 
     def __init__(self, circuit: str | Path | SizingProblem, workers: int) -> None:
-        is_problem = isinstance(circuit, SizingProblem)
-        self.problem = circuit if is_problem else SizingProblem(circuit, workers)
+        if not isinstance(circuit, SizingProblem):
+            circuit = SizingProblem(circuit, workers)
+            if circuit.circuit.path.parent != CIRCUITS:
+                circuit.check()
+        self.problem = circuit
         self.size = self.problem.space.size
         margins = len(self.problem.specs.limits) + 1
         self.action_space = Box(-1.0, 1.0, (self.size,), np.float32)
@@ -68,11 +70,7 @@ class Walk:
 
 
 def reward(outcome: Outcome) -> float:
-    return (
-        SUCCESS_REWARD
-        if outcome.success
-        else outcome.score - STEP_COST
-    )
+    return SUCCESS_REWARD if outcome.success else outcome.score - STEP_COST
 
 
 def _clip(values: np.ndarray) -> np.ndarray:
@@ -84,7 +82,7 @@ class SizingEnv(gymnasium.Env[np.ndarray, np.ndarray]):
 
     ## Actions
     A delta from -1 to 1 for each parameter. Each parameter's range is mapped to -1..1, on a log
-    scale if it is positive, and the state moves by 0.25 times the delta. Both are clipped.
+    scale if it is positive, and the state moves by 0.1 times the delta. Both are clipped.
 
     ## Observations
     The parameters, then a margin for each spec limit, then one for stability, all from -1 to 1.
@@ -97,7 +95,7 @@ class SizingEnv(gymnasium.Env[np.ndarray, np.ndarray]):
     Random, in the middle quarter of each range, or `reset(options={"parameters": {...}})`.
 
     ## Episode end
-    Meeting every spec terminates it, and nothing else does. The step limit truncates it.
+    Meeting every spec terminates it, and nothing else does. It is truncated after 30 steps.
 
     ## Info
     `parameters`, `metrics`, `fom`, `is_success`, and `failure` (a name, or empty).

@@ -58,7 +58,7 @@ class OwnBench(Bench):
         self, deck: Deck, conditions: Values, prefix: str, script: list[str], names: Sequence[str]
     ) -> None:
         super().__init__(deck, conditions)
-        self.prefix, self._script, self.names = prefix, script, names
+        self.prefix, self.script, self.names = prefix, script, names
         # `reset` would undo our alterations, and the script's own would reach the next design.
         deck.fast &= not any(map(_CHANGES_CIRCUIT.match, script))
         self._variables = sorted(
@@ -68,19 +68,19 @@ class OwnBench(Bench):
         named = re.findall(r"^(?:let|\.?meas\w* \w+) (\w+)", self.signature, re.M)
         self.declared = set(named)
 
-    def measure(self, spice: "Session", values: Values | None) -> Metrics:
+    def measure(self, spice: "Session", values: Values) -> Metrics:
         found = self.everything(spice, values, self.names)
         return {self.prefix + name: value for name, (value, _) in found.items()}
 
     def everything(
-        self, spice: "Session", values: Values | None, names: Sequence[str] | None = None
+        self, spice: "Session", values: Values, names: Sequence[str] | None = None
     ) -> dict[str, tuple[float, str]]:
         """The scalars of these names, or all, each with the plot that holds it if one does."""
         self.load(spice, values)
         spice.clear()
         before = set(spice.names("const"))
         try:
-            printed = spice.script(self._script)
+            printed = spice.script(self.script)
             found = {
                 m[1].decode().lower(): (float(m[2]), "") for m in map(_PRINTED.match, printed) if m
             }
@@ -102,7 +102,7 @@ class OwnBench(Bench):
 
     def commands(self, spice: "Session", values: Values) -> list[str]:
         found = self.everything(spice, values, self.names)
-        lines = list(self._script)
+        lines = list(self.script)
         for name, (_, plot) in found.items():
             if plot:
                 lines += [
@@ -110,6 +110,14 @@ class OwnBench(Bench):
                     f'echo "{self.prefix}{name} = $&verified"',
                 ]
         return lines
+
+    def verification(self, spice: "Session", values: Values) -> tuple[str, list[str]]:
+        circuit, commands = super().verification(spice, values)
+        # NGSpice prints a .meas under its own name, which lacks the bench's.
+        for kind, name in re.findall(r"^\.meas\w* (\w+) (\w+)", circuit, re.M):
+            if self.prefix and name in self.names:
+                circuit += f".meas {kind} {self.prefix}{name} param='{name}'\n"
+        return circuit, commands
 
     def _forget(self, spice: "Session", before: set[str]) -> None:
         made = set(spice.names("const")) - before

@@ -7,6 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from pydantic import NonNegativeInt, PositiveFloat, validate_call
+
 from circuit_gym.errors import InputError, SimulationError, suggest
 from circuit_gym.ledger import Ledger
 from circuit_gym.problem import Delivery, Evaluate, Outcome, Problem
@@ -15,7 +17,7 @@ from circuit_gym.sizing.assembly import Assembly
 from circuit_gym.sizing.circuit import CIRCUITS, load_circuit
 from circuit_gym.sizing.corner_ledger import AtCorner, CornerLedger
 from circuit_gym.sizing.corners import corners_of
-from circuit_gym.sizing.simulator import Question, Simulator
+from circuit_gym.sizing.simulator import Question, Simulator, merge
 from circuit_gym.sizing.space import Space, Values
 from circuit_gym.sizing.specs import FOLLOWER_METRICS, Limit, Specs
 from circuit_gym.spice.numbers import parse_number
@@ -30,16 +32,19 @@ class SizingProblem(Problem[Any]):
 
     score_name = "fom"
 
+    @validate_call
     def __init__(
         self,
         circuit: str | Path,
         workers: int = 1,
-        time_limit_s: float = 60.0,
-        monte_carlo: int = 0,
+        time_limit_s: PositiveFloat = 60.0,
+        monte_carlo: NonNegativeInt = 0,
+        monte_carlo_seed: NonNegativeInt = 0,
     ) -> None:
         file = self.circuit = load_circuit(circuit)
-        self.monte_carlo = monte_carlo
+        self.monte_carlo, self.monte_carlo_seed = monte_carlo, monte_carlo_seed
         self.space = Space(file.parameters)
+        self.as_written = (math.nan,) * self.space.size
         limits = [
             Limit(metric, value, sign)
             for metric, spec in file.specs.items()
@@ -76,6 +81,18 @@ class SizingProblem(Problem[Any]):
         self.checks += len(questions)
         return self.pool.map(questions)
 
+    def measure(
+        self, method: str, values: Values, cases: Sequence[tuple[int, tuple]]
+    ) -> list[Outcome]:
+        """For each corner and arguments, the outcome of a way of measuring on all the benches."""
+        benches = range(len(self.benches[0]))
+        questions = [Question(method, values, c, b, more) for c, more in cases for b in benches]
+        answers, self.checks = self.pool.map(questions), self.checks + len(cases)
+        each = [
+            answers[start : start + len(benches)] for start in range(0, len(answers), len(benches))
+        ]
+        return [self.score(merge(results)) for results in each]
+
     def score(self, result: dict[str, float] | SimulationError) -> Outcome:
         if isinstance(result, SimulationError):
             return Outcome(self.specs.failed_fom, failure=result.name)
@@ -102,6 +119,11 @@ class SizingProblem(Problem[Any]):
             return outcome.success, 0.0, -math.inf if value is None else sign * value
         return outcome.success, outcome.score
 
+    def bar(self, outcome: Outcome) -> Limit:
+        """The objective as a limit, set at this outcome's value."""
+        name = self.objective or ""
+        return Limit(name, outcome.metrics.get(name, 0.0), 1 if self.circuit.maximize else -1)
+
     def check(self) -> None:
         checks.before_searching(self)
 
@@ -111,13 +133,7 @@ class SizingProblem(Problem[Any]):
     def vector_env(self, num_envs: int, evaluate: Evaluate[Any]) -> "VectorEnv":
         from circuit_gym.sizing.env import SizingVectorEnv
 
-        return SizingVectorEnv(
-            num_envs,
-            self,
-            autoreset_mode="SameStep",
-            evaluate=evaluate,
-            **getattr(self, "walk", {}),
-        )
+        return SizingVectorEnv(num_envs, self, autoreset_mode="SameStep", evaluate=evaluate)
 
     def to_row(self, design: Values | AtCorner) -> tuple[str, ...]:
         if isinstance(design, AtCorner):

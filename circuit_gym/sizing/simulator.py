@@ -15,7 +15,7 @@ class Question(NamedTuple):
     """A call of a bench's method, for checks and reports rather than for the search."""
 
     method: str
-    values: Values | None
+    values: Values
     corner: int = 0
     bench: int = 0
     arguments: tuple = ()
@@ -30,13 +30,22 @@ class Simulator:
             method = getattr(self.benches[job.corner][job.bench], job.method)
             return method(spice, job.values, *job.arguments)
         values, corner = job
-        metrics: Metrics = {}
-        errors = []
+        results: list[Metrics | SimulationError] = []
         for bench in self.benches[corner]:
             try:
-                metrics |= bench.measure(spice, values)
-            except SimulationError as error:  # it fails its own specs, and not the others'
-                errors.append(error)
-        if not metrics:
-            raise errors[0] if errors else SimulationError("no_measurement")
-        return metrics
+                results.append(bench.measure(spice, values))
+            except SimulationError as error:
+                results.append(error)
+        return merge(results)
+
+
+def merge(results: Sequence[Metrics | SimulationError]) -> Metrics | SimulationError:
+    """The metrics of several benches. One that fails fails its own specs, and not the others'."""
+    metrics: Metrics = {}
+    error = SimulationError("no_measurement")
+    for result in results:
+        if isinstance(result, SimulationError):
+            error = result
+        else:
+            metrics |= result
+    return metrics or error

@@ -46,8 +46,15 @@ class Space:
         steps = np.minimum(np.maximum(steps, self._first), self._last)
         return list(map(tuple, (steps * self._numerator / self._denominator).tolist()))
 
-    def positions(self, designs: Sequence[Values]) -> np.ndarray:
+    def positions(self, designs: Sequence[Values] | np.ndarray) -> np.ndarray:
         return (self._warp(np.array(designs, float)) - self._middle) / self._half
+
+    def gaps(self, position: np.ndarray) -> np.ndarray:
+        """The distance in the cube from each parameter's value to its next."""
+        values = np.array(self.designs(position[None]))
+        return (
+            self.positions(values + self._numerator / self._denominator) - self.positions(values)
+        )[0]
 
     def admit(self, name: str, value: float) -> float:
         """A value that a user gave, on its parameter's step if that has one."""

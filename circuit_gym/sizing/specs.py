@@ -48,8 +48,8 @@ def shortfall(margin: float) -> float:
     return 1.0 if margin == -math.inf else margin / (margin - 1)
 
 
-_DAMPED = Limit("follower_damping", MIN_DAMPING, 1)
-_SETTLED = Limit("follower_error", 1.0, -1)
+DAMPED = Limit("follower_damping", MIN_DAMPING, 1)
+SETTLED = Limit("follower_error", 1.0, -1)
 
 
 @dataclass(frozen=True)
@@ -71,8 +71,8 @@ class Specs:
 
     def instability(self, metrics: Mapping[str, float]) -> float:
         """0 for a design that is damped and settles, and 1 for one that was not checked."""
-        damping = shortfall(_DAMPED.margin(metrics))
-        return 0.95 * damping + 0.05 * (1.0 if damping else shortfall(_SETTLED.margin(metrics)))
+        damping = shortfall(DAMPED.margin(metrics))
+        return 0.95 * damping + 0.05 * (1.0 if damping else shortfall(SETTLED.margin(metrics)))
 
     def fom(self, metrics: Mapping[str, float]) -> float:
         total = self.shortfall(metrics)

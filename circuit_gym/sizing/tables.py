@@ -60,6 +60,17 @@ def spec_table(problem: "SizingProblem", outcomes: Sequence[Outcome]) -> Table:
     return [tuple(row[column] for column in used) for row in rows]
 
 
+def corner_table(problem: "SizingProblem", outcomes: Sequence[Outcome]) -> Table:
+    rows: Table = [("corner", *problem.wanted, "")]
+    for corner, outcome in zip(problem.corners, outcomes, strict=True):
+        missed = {
+            limit.metric for limit in problem.specs.limits if limit.margin(outcome.metrics) < 0
+        }
+        cells = [short(outcome.metrics.get(n)) + " MISSED" * (n in missed) for n in problem.wanted]
+        rows.append((corner.name, *cells, "met" if outcome.success else "MISSED"))
+    return rows
+
+
 def change_table(problem: "SizingProblem", values: Values) -> Table:
     rows: Table = [("parameter", "old", "new", "")]
     ends = problem.space.ends

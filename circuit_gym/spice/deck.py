@@ -1,5 +1,6 @@
 """A netlist with tuned values in it, and the quickest right way to give NGSpice a design."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -50,15 +51,15 @@ class Deck:
         if temperature is not None:  # .temp beats .option temp, and survives `reset`
             self._lines = [line for line in self._lines if not line[1].startswith(".temp ")]
             self._lines.append((None, f".temp {temperature}"))
-        flat = Flattened(top, {slot.word: slot.value for slot in slots})
+        added = {
+            card: {s.word.text: s.word for s in each if s.prefix}
+            for card, each in self._slots.items()
+        }
+        flat = Flattened(top, {slot.word: slot.value for slot in slots}, added)
         self.devices, self._alterations = flat.devices, flat.alterations
         scales = re.findall(r"(?m)^\.option .*\bscale=(\S+)", "\n".join(t for _, t in self._lines))
         self.scale = (netlist_number(scales[-1]) if scales else None) or 1.0
-        self.fast = (
-            flat.alterable
-            and not scales
-            and not any(slot.prefix and slot.card.name[0] == "x" for slot in slots)
-        )
+        self.fast = flat.alterable and not scales
         self._binned = [
             (device, [(card, _limits(card)) for card in device.models])
             for device in flat.devices
@@ -68,7 +69,7 @@ class Deck:
         self._pinned: dict[Bins, str | None] = {}
 
     def text(self, values: Sequence[float] | None) -> str:
-        """The whole circuit, with no title or .end. With no values, it is as the user wrote it."""
+        """The whole circuit, with no title or .end. A NaN or no values leave what the user wrote."""
         return self._join(values, set(), {})
 
     def fix_bins(self, low: Sequence[float], high: Sequence[float]) -> None:
@@ -109,7 +110,7 @@ class Deck:
         return tuple(found)
 
     def load(self, spice: "Session", values: Sequence[float] | None) -> None:
-        if values is None or self.plain:
+        if values is None or self.plain or (values and math.isnan(values[0])):
             return spice.load(f"circuit\n{self.text(values)}.end", keep=False)
         bins = self.bins(values) if self._fixed_bins is None else self._fixed_bins
         if self.fast and (pinned := self._pin(bins)):
@@ -152,8 +153,11 @@ class Deck:
         self, values: Sequence[float] | None, dropped: set[Card], changed: Mapping[Card | None, str]
     ) -> str:
         changed = dict(changed)
-        for card, slots in self._slots.items() if values is not None else ():
-            changed[card] = card.render({slot.word: slot.text(values or ()) for slot in slots})
+        for card, slots in self._slots.items() if values else ():
+            assert values
+            changed[card] = card.render(
+                {s.word: s.text(values) for s in slots if not math.isnan(values[s.value.parameter])}
+            )
         kept = (changed.get(card, text) for card, text in self._lines if card not in dropped)
         return "\n".join([*kept, self.extra])
 

@@ -53,11 +53,14 @@ class Device(NamedTuple):
 
 
 class Flattened:
-    def __init__(self, top: Scope, tuned: Mapping[Word, Tuned]) -> None:
+    def __init__(
+        self, top: Scope, tuned: Mapping[Word, Tuned], added: Mapping[Card, Mapping[str, Word]]
+    ) -> None:
+        """`added` holds the tuned fields that a card does not have yet."""
         self.devices: list[Device] = []
         self.alterable = True  # whether `alterations` is all that the tuned values change
         self.alterations: list[tuple[str, Tuned]] = []
-        self._tuned = tuned
+        self._tuned, self._added = tuned, added
         self._models = cache(Scope.models)
         self._subckt = cache(Scope.subckt)
         self._names_in = cache(names_in)
@@ -90,14 +93,15 @@ class Flattened:
             raise card.error(
                 f"{card.name} has {len(card.head) - 2} nodes, but {wanted} has the pins {' '.join(subckt.pins)}"
             )
+        arguments = {**card.assignments, **self._added.get(card, {})}
         defaults = subckt.header.assignments | subckt.parameters
-        if "m" in card.assignments and "m" not in defaults:
+        if "m" in arguments and "m" not in defaults:
             self.alterable = False  # NGSpice multiplies it into every device inside
         given: dict[str, Callable[[], Value]] = {}
-        for key, word in card.assignments.items():
+        for key, word in arguments.items():
             # xschem's ad='W*0.29' means this instance's own W.
             siblings = {
-                other: self._lazy(w, names) for other, w in card.assignments.items() if other != key
+                other: self._lazy(w, names) for other, w in arguments.items() if other != key
             }
             is_name = word.text.strip("{}' ").isidentifier() and word.text.strip("{}' ") in names
             given[key] = self._lazy(word, names if is_name else ChainMap(siblings, dict(names)))
@@ -106,16 +110,17 @@ class Flattened:
     def _device(self, card: Card, scope: Scope, names: Names, path: tuple[str, ...]) -> None:
         kind = card.name[0]
         name = ".".join([kind, *path, card.name]) if path else card.name
-        fields = {key: self._resolve(word, names) for key, word in card.fields.items()}
+        words = {**card.fields, **self._added.get(card, {})}
+        fields = {key: self._resolve(word, names) for key, word in words.items()}
         altered = {
-            card.fields[key]: (f"{name} {key}", value)
+            words[key]: (f"{name} {key}", value)
             for key, value in fields.items()
             if isinstance(value, Tuned) and key in _ALTERABLE.get(kind, ())
         }
         self.alterations += altered.values()
         rest = card.render(dict.fromkeys([*altered, *card.head[: _MODEL_AT.get(kind, 3)]], "0"))
         if self._varies(rest, names) or any(
-            w in self._tuned and w not in altered for w in card.fields.values()
+            w in self._tuned and w not in altered for w in words.values()
         ):
             self.alterable = False
         self.devices.append(Device(name, card, fields, self._model(card, scope)))

@@ -1,6 +1,6 @@
+defaults: [custom, _self_]
+
 name: two_stage
-job: sizing
 budget: 10000
-_target_: circuit_gym.sizing.problem.SizingProblem
 circuit: two_stage
 time_limit_s: 10
