@@ -10,6 +10,7 @@ budget: ${oc.select:agent.budget,${env.budget}}  # simulations
 workers: 1          # simulator processes; never changes a result
 stop_at_spec: null  # by default, RL agents and objectives go on, and the rest stop
 max_seconds: null
+datasheet: true     # report.html, which adds a second to a sizing run
 resume: null        # a run folder, or true to continue whatever this run's own folder holds
 
 hydra:
@@ -23,6 +24,6 @@ hydra:
   job:
     config:
       override_dirname:
-        exclude_keys: [resume, workers, max_seconds, stop_at_spec]
+        exclude_keys: [resume, workers, max_seconds, stop_at_spec, datasheet]
   launcher:
     batch_size: 1

@@ -3,10 +3,13 @@
 import os
 import sys
 from collections.abc import Callable
+from functools import wraps
 from typing import NoReturn, TypeVar
 
 import hydra
+from hydra.core.hydra_config import HydraConfig
 from hydra.errors import HydraException
+from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 from pydantic import BaseModel, ValidationError
@@ -19,8 +22,18 @@ Options = TypeVar("Options", bound=BaseModel)
 def launch(name: str, task: Callable[[DictConfig], None]) -> None:
     """Run `task` with conf/NAME.yaml and the command line's overrides."""
     os.environ["HYDRA_FULL_ERROR"] = "1"  # so that errors come here rather than being printed
+
+    @wraps(task)
+    def guarded(config: DictConfig) -> None:
+        try:
+            task(config)
+        except (InputError, OSError) as error:
+            if HydraConfig.get().mode == RunMode.MULTIRUN or isinstance(error, BrokenPipeError):
+                raise  # the sweep's other jobs go on
+            fail(str(error))
+
     try:
-        hydra.main("pkg://conf", name, version_base="1.3")(task)()
+        hydra.main("pkg://conf", name, version_base="1.3")(guarded)()
     except (HydraException, OmegaConfBaseException) as error:
         fail(str(error).split("Config search path")[0].replace("\n\t", " "))
     except BrokenPipeError:

@@ -20,6 +20,7 @@ _RUN_FILES = (
     "results.jsonl",
     "best.cir",
     "verify.cir",
+    "report.html",
 )
 
 

@@ -12,10 +12,13 @@ from typing import Any
 from agents.base import Agent
 from circuit_gym.ledger import Finished, Ledger
 from circuit_gym.problem import Delivery, Problem
+from circuit_gym.sizing.delivery import SizedDesign
+from circuit_gym.sizing.problem import SizingProblem
 from experiments.board import Board
 from experiments.console import ProgressBar
 from experiments.folder import FORMAT, read_stored, write_files
 from experiments.history import History
+from experiments.progress import Progress
 from experiments.settings import RunSettings
 
 _PACKAGES = ("circuit-gym", "gymnasium", "numpy", "stable-baselines3", "torch")
@@ -36,6 +39,7 @@ def run(
         max_seconds=settings.max_seconds,
         past=history.read(),
     )
+    ledger.listeners.append(progress := Progress())
     with _interruptible(ledger):
         with ExitStack() as stack:
             listeners = [history, Board(folder, ledger, settings.hparams())]
@@ -47,6 +51,20 @@ def run(
             ledger.catch_up()
         seconds = ledger.seconds
         delivery = ledger.best and problem.deliver(ledger.best.design, ledger.best.outcome)
+        files: dict[str, str | bytes] = {"progress.json": progress.dump()}
+        files |= (delivery.files if delivery else {}) | (
+            agent.files() if hasattr(agent, "files") else {}
+        )
+        write_files(folder, files)
+        if (
+            isinstance(delivery, SizedDesign)
+            and isinstance(problem, SizingProblem)
+            and settings.datasheet
+        ):
+            from experiments.datasheet import datasheet  # matplotlib is slow to load
+
+            page = datasheet(problem, delivery, settings.title, progress.points, ledger.simulations)
+            write_files(folder, {"report.html": page})
         result = {
             "format": FORMAT,
             "agent": settings.agent["name"],
@@ -65,8 +83,6 @@ def run(
             **problem.summary(),
             "best": delivery.best if delivery else None,
         }
-        learnt = agent.files() if hasattr(agent, "files") else {}
-        write_files(folder, (delivery.files if delivery else {}) | learnt)
         write_files(folder, {"result.json": json.dumps(result, indent=2, allow_nan=False) + "\n"})
     return result, delivery
 

@@ -11,7 +11,7 @@ from circuit_gym.errors import InputError, explain
 from experiments.folder import FORMAT, read_stored
 
 # These change how long a run takes, and not what it does, so a resumed run may set them anew.
-_FREE = {"workers", "max_seconds"}
+_FREE = {"workers", "max_seconds", "datasheet"}
 
 
 class RunSettings(BaseModel):
@@ -24,6 +24,7 @@ class RunSettings(BaseModel):
     workers: int
     stop_at_spec: bool | None
     max_seconds: PositiveFloat | None
+    datasheet: bool
     resume: Annotated[bool | str | None, Field(exclude=True)] = None
     fingerprint: str = ""  # of the problem, once it is built
 

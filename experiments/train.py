@@ -68,7 +68,9 @@ def train(settings: RunSettings, folder: Path, resuming: bool, alone: bool) -> d
         print(f"Interrupted. To go on: python -m experiments.train resume={folder}")
     if alone:
         names = sorted(
-            path.name for path in folder.iterdir() if not path.name.startswith((".", "events"))
+            path.name
+            for path in folder.iterdir()
+            if not path.name.startswith((".", "events", "verify_"))
         )
         print(f"Files in {folder}: {', '.join(names)}")
     if not delivery and result["status"] == "finished":

@@ -1,0 +1,59 @@
+"""Compare the runs under a folder: one HTML page, and its tables as CSV and Markdown."""
+
+import csv
+import io
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from omegaconf import DictConfig
+
+from circuit_gym.errors import InputError
+from experiments.command import launch
+from experiments.folder import write_files
+
+
+def main(config: DictConfig) -> None:
+    from experiments import sizing_report  # matplotlib and scipy are slow to load
+    from experiments.page import Section, render
+    from experiments.stored import find_runs
+
+    root = Path(str(config.runs))
+    output = Path(str(config.output)) if config.output else root / "report"
+    folder, name = (
+        (output.parent, output.name) if output.suffix == ".html" else (output, "report.html")
+    )
+    if (folder / "config.yaml").exists() and name == "report.html":
+        raise InputError(f"output={output} would overwrite that run's own report.html")
+    runs, left_out = find_runs(root)
+    sections = sizing_report.sections([run for run in runs if "specs" in run.result])
+    if not sections:
+        raise InputError(f"there are no finished runs to compare under {root}")
+    if left_out:
+        sections.append(Section("Left out", left_out))
+    tables = {
+        re.sub(r"[^\w-]", "_", key): t for section in sections for key, t in section.tables.items()
+    }
+    markdown = "".join(f"## {key}\n\n{_markdown(table)}\n" for key, table in tables.items())
+    files = {name: render("Circuit Gym results", sections), "tables.md": markdown}
+    write_files(folder, files | {f"{key}.csv": _csv(table) for key, table in tables.items()})
+    print(markdown + "".join(f"left out: {note}\n" for note in left_out) + f"Wrote {folder / name}")
+
+
+def _markdown(table: Sequence[Sequence[str]]) -> str:
+    rows = [
+        [re.sub(r"([|<\\`\[])", r"\\\1", " ".join(cell.split())) for cell in row] for row in table
+    ]
+    rows.insert(1, ["---"] * len(rows[0]))
+    return "".join(f"| {' | '.join(row)} |\n" for row in rows)
+
+
+def _csv(table: Sequence[Sequence[str]]) -> str:
+    """A cell that a spreadsheet would take for a formula gets a quote before it."""
+    formula = re.compile(r"^(?=\s*(?:[=@]|[-+](?![\d.]+$)))")
+    csv.writer(text := io.StringIO()).writerows([formula.sub("'", c) for c in row] for row in table)
+    return "\ufeff" + text.getvalue()  # without the mark, Excel misreads α
+
+
+if __name__ == "__main__":
+    launch("report", main)
