@@ -2,7 +2,6 @@
 
 import argparse
 import importlib
-import re
 import sys
 
 
@@ -25,6 +24,5 @@ def main() -> None:
 
 
 def _quoted(text: str) -> str:
-    """`text` as one value in Hydra's grammar, with no interpolation."""
-    literal = re.sub(r"(\\*)\$\{", r"\1\1\\${", text)
-    return "'" + re.sub(r"(\\*)('|$)", lambda m: m[1] * 2 + ("\\'" if m[2] else ""), literal) + "'"
+    """`text` as one value in Hydra's grammar."""
+    return "'" + text.replace("\\", "/").replace("'", "\\'") + "'"

@@ -27,7 +27,7 @@ _PACKAGES = ("circuit-gym", "gymnasium", "numpy", "stable-baselines3", "torch")
 def run(
     settings: RunSettings, problem: Problem, agent: Agent, folder: Path, show_progress: bool
 ) -> tuple[dict[str, Any], Delivery | None]:
-    """Run, or go on from the folder's history. Returns result.json's content and the best design."""
+    """Run, or go on from the folder's history. Returns the result and the best design."""
     earlier = read_stored(folder / "result.json") if (folder / "result.json").exists() else {}
     history = History(folder / "history.csv", problem)
     stop_at_spec = settings.stop_at_spec

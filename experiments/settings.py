@@ -78,7 +78,7 @@ class RunSettings(BaseModel):
 
 
 def flatten(tree: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in tree.items():
         is_branch = isinstance(value, Mapping)
         flat |= flatten(value, f"{prefix}{key}.") if is_branch else {f"{prefix}{key}": value}

@@ -28,9 +28,9 @@ _GUIDE = [
     "those needed to meet every spec. A run that never gets there counts as slower than any that "
     "does, so a median beyond the budget shows as > budget. Brackets and bands are 95% bootstrap "
     "intervals of the median. A run that stopped at spec keeps its last value in the curves.",
-    "Comparisons are two-sided Mann-Whitney tests on S(spec) at the 5% level, within the smaller of "
-    "the two budgets, and are not corrected for there being several. Seconds are the search's wall "
-    "time, without start-up.",
+    "Comparisons are two-sided Mann-Whitney tests on S(spec) at the 5% level, within the smaller "
+    "of the two budgets, and are not corrected for there being several. Seconds are the search's "
+    "wall time, without start-up.",
 ]
 
 

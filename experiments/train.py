@@ -57,12 +57,12 @@ def train(settings: RunSettings, folder: Path, resuming: bool, alone: bool) -> d
                 write_files(folder, {"config.yaml": stored.dump()})
             result, delivery = run(settings, problem, agent, folder, show_progress=alone)
     if alone and delivery:
-        print_table(delivery.table)
+        print_table([*delivery.table, (), *(agent.table() if hasattr(agent, "table") else [])])
     print(_outcome(settings, result))
     if result["departed_at"]:
         print(
-            f"The replay departed from the history at simulation {result['departed_at']}, as it may "
-            "on another machine or version. The history and best design were kept."
+            f"The replay departed from the history at simulation {result['departed_at']}, as it "
+            "may on another machine or version. The history and best design were kept."
         )
     if result["status"] == "interrupted":
         print(f"Interrupted. To go on: python -m experiments.train resume={folder}")

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Annotated, NamedTuple, Self
+from typing import Annotated, Literal, NamedTuple, Self
 
 import torch
 from pydantic import Field, PositiveFloat, PositiveInt
@@ -38,7 +38,8 @@ class Bonus(Settings, ABC):
 
     weight: Annotated[float, Field(ge=0)] = 0.3  # rewards lie between 0 and this
     half_life: PositiveFloat | None = None  # transitions after which the weight has halved
-    features: tuple[int | None, int | None] = (None, None)  # the slice of the state that it sees
+    # In a sizing env the parameters are the first values observed, one for each action.
+    sees: Literal["observation", "parameters"] = "observation"
     learning_rate: PositiveFloat = 1e-3
     epochs: PositiveInt = 4
 
@@ -59,12 +60,10 @@ class Bonus(Settings, ABC):
 
     def setup(self, state_size: int, action_size: int, seed: int = 0) -> Self:
         """Start afresh. The wrapper and the callback call this."""
+        self._width = min(state_size, action_size) if self.sees == "parameters" else state_size
         self._random_state = torch.Generator().manual_seed(seed ^ 0x5EED).get_state()
         with self.own_randomness():
-            seen = len(range(state_size)[slice(*self.features)])
-            if not seen:
-                raise ValueError(f"features={self.features} selects none of {state_size} values")
-            self._nets = nn.ModuleDict(self.build(seen, action_size))
+            self._nets = nn.ModuleDict(self.build(self._width, action_size))
         trained = [tensor for tensor in self._nets.parameters() if tensor.requires_grad]
         self._optimiser = (
             torch.optim.Adam(trained, self.learning_rate, fused=True) if trained else None
@@ -110,5 +109,5 @@ class Bonus(Settings, ABC):
             torch.set_rng_state(theirs)
 
     def _seen(self, batch: Transitions) -> Transitions:
-        seen = slice(*self.features)
+        seen = slice(self._width)
         return batch._replace(state=batch.state[:, seen], next_state=batch.next_state[:, seen])

@@ -143,7 +143,8 @@ class AmplifierBench(Bench):
         with suppress(SimulationError):
             self.deck.load(spice, None)
             spice.analyse("op")
-            saturated = [name for name in saturated if _tells(spice, f"@{name}[vdsat]")]
+            if ".if" in self.signature or " vdmos" in self.signature:  # absent, or with no vdsat
+                saturated = [name for name in saturated if _tells(spice, f"@{name}[vdsat]")]
             inner = [n for n in sorted(spice.names()) if n.startswith(("xdut.", "bias_"))]
             plain = [n for n in inner if n.replace(".", "_").isidentifier()]
             nodesets = "".join(f".nodeset v({n})={spice.scalar(n):.3f}\n" for n in plain)

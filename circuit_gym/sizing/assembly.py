@@ -18,7 +18,7 @@ from circuit_gym.sizing.specs import Specs
 from circuit_gym.spice import hierarchy
 from circuit_gym.spice.deck import Deck, Slot
 from circuit_gym.spice.flatten import Tuned
-from circuit_gym.spice.netlist import File
+from circuit_gym.spice.netlist import File, Word
 from circuit_gym.spice.numbers import netlist_number
 from circuit_gym.spice.source import Library, Source
 
@@ -80,7 +80,8 @@ class Assembly:
         (middle,) = space.designs(np.zeros((1, space.size)))
         written = [self.written(index) for index in range(space.size)]
         values = [m if w is None else w for w, m in zip(written, middle, strict=True)]
-        return space.designs(space.positions([tuple(np.clip(values, *space.ends))]))[0]
+        inside = np.clip(values, space.ends[0], space.ends[1])
+        return space.designs(space.positions(inside[None]))[0]
 
     def _open(self, name: str, *keys: str) -> File:
         return self.library.open(name, self.circuit.path.parent, self.circuit.place(*keys))
@@ -123,7 +124,7 @@ class Assembly:
             (("corners", name), name, Tuned(index, 1.0)) for index, name in enumerate(others, first)
         ]
         slots: dict[str, list[Slot]] = {prefix: [] for prefix in tops}
-        owners = {}
+        owners: dict[Word, tuple[tuple[str, str], Tuned]] = {}
         for keys, target, value in targets:
             try:
                 found = {prefix: bind(top, target, value) for prefix, top in tops.items()}

@@ -75,11 +75,10 @@ class Bench(ABC):
         spice.analyse("op")
         found = []
         for device in self.deck.devices:
-            name = ".".join(part for part in device.path if part != "xdut")
             with suppress(SimulationError):  # a model type that does not tell
                 if device.name[0] in "mq":
                     read = _mosfet if device.name[0] == "m" else _bipolar
-                    found.append(read(spice, device.name, name))
+                    found.append(read(spice, device.name, device.label))
         return found
 
 

@@ -37,7 +37,7 @@ def bind(top: Scope, target: str, value: Tuned) -> list[Slot]:
 
 
 def not_found(tops: Iterable[Scope], target: str) -> str:
-    known = set()
+    known: set[str] = set()
     for scope in (scope for top in tops for scope in top.walk()):
         known |= scope.parameters.keys()
         for card in scope.devices:

@@ -189,7 +189,7 @@ class Circuit(Strict):
     minimize: Name | None = None
     maximize: Name | None = None
     follower: bool = True
-    corners: Annotated[Corners, BeforeValidator(_lower_keys)] = Corners()
+    corners: Annotated[Corners, BeforeValidator(_lower_keys)] = Corners.model_validate({})
     thresholds: tuple[Number, Number] = (-1.0, -0.3)  # FOMs at which reports compare methods
     _path: Path
     _node: yaml.Node
@@ -216,6 +216,14 @@ class Circuit(Strict):
     def place(self, *keys: str | int) -> str:
         """The file, line and key, for a message."""
         return _place(self._path, self._node, keys)
+
+    def keys_of(self, metric: str) -> list[str]:
+        """Where the file names a metric."""
+        return (
+            ["specs", metric]
+            if metric in self.specs
+            else ["minimize" if self.minimize else "maximize"]
+        )
 
     def line(self, *keys: str | int) -> int:
         return _line(self._node, keys)

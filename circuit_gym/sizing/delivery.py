@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 from circuit_gym.errors import SimulationError
 from circuit_gym.problem import Delivery, Outcome
-from circuit_gym.sizing.checks import agree
 from circuit_gym.sizing.simulator import Question
 from circuit_gym.sizing.space import Values
 from circuit_gym.sizing.tables import change_table, spec_table
+from circuit_gym.sizing.trials import agree
 from circuit_gym.spice.netlist import File, replace
 
 if TYPE_CHECKING:
@@ -140,7 +140,7 @@ def _verification(
         [Question("verification", values, corner, i) for i in range(len(benches))]
     )
     title = f"* The best design on its bench. {problem.corners[corner].name}".strip()
-    decks = {}
+    decks: dict[str, tuple[str, list[str]]] = {}
     for bench, answer in zip(benches, answers, strict=True):
         if isinstance(answer, SimulationError):
             answer = bench.deck.text(values + bench.conditions), [f"echo failed: {answer.name}"]

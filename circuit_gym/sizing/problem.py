@@ -12,7 +12,7 @@ from pydantic import NonNegativeInt, PositiveFloat, validate_call
 from circuit_gym.errors import InputError, SimulationError, suggest
 from circuit_gym.ledger import Ledger
 from circuit_gym.problem import Delivery, Evaluate, Outcome, Problem
-from circuit_gym.sizing import amplifier, checks, delivery
+from circuit_gym.sizing import amplifier, checks, delivery, trials
 from circuit_gym.sizing.assembly import Assembly
 from circuit_gym.sizing.circuit import CIRCUITS, load_circuit
 from circuit_gym.sizing.corner_ledger import AtCorner, CornerLedger
@@ -62,7 +62,7 @@ class SizingProblem(Problem[Any]):
         self.metric_names = tuple(dict.fromkeys([*always, *self.wanted, *follower]))
         self.assembly = Assembly(file, self.specs, self.wanted)
         self.benches = [self.assembly.benches(corner) for corner in self.corners]
-        checks.before_simulating(self)
+        checks.check_text(self)
         self.pool = Pool(Simulator(self.benches), workers, time_limit_s)
         self._proven = False
 
@@ -125,7 +125,8 @@ class SizingProblem(Problem[Any]):
         return Limit(name, outcome.metrics.get(name, 0.0), 1 if self.circuit.maximize else -1)
 
     def check(self) -> None:
-        checks.before_searching(self)
+        self._prove()
+        trials.run_trials(self)
 
     def open_ledger(self, budget: int, **options: Any) -> Ledger:
         return (CornerLedger if self.corners[0].name else Ledger)(self, budget, **options)
@@ -220,7 +221,10 @@ class SizingProblem(Problem[Any]):
         return [*self.specs.limits, *([Limit(unlimited, 0.0, sign)] if unlimited else [])]
 
     def _simulate(self, jobs: Sequence[Any]) -> list[Outcome]:
-        if not self._proven and jobs:
-            checks.prove_short_cuts(self)
-            self._proven = True
+        self._prove()
         return [self.score(result) for result in self.pool.map(jobs)]
+
+    def _prove(self) -> None:
+        if not self._proven:
+            trials.prove_short_cuts(self)
+            self._proven = True

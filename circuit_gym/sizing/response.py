@@ -94,11 +94,11 @@ class Response:
     def _between(self, k: int) -> Callable[[float], complex]:
         """log H between points k and k + 1.
 
-        H is rational in f, so Thiele's continued fraction through eight points follows it, sharp
+        H is rational in f, so Thiele's continued fraction through ten points follows it, sharp
         resonances included, as closely as a sweep a hundred times as dense.
         """
-        first = max(k - 3, 0)
-        window = slice(first, k + 5)
+        first = max(k - 4, 0)
+        window = slice(first, k + 6)
         fs, terms = self.frequencies[window].tolist(), self.gain[window].tolist()
         start, log_start = terms[k - first], complex(self.level[k], self.phase[k])
         for i in range(1, len(fs)):

@@ -92,18 +92,11 @@ def _at_crossings(read: str, curve: str, value: int, least: str, of: str) -> lis
         "let count = floor(mean(abs(above[1,last] - above[0,last-1])) * last + 0.5)",
         "while count gt 0",
         f"meas ac found find {read} when {curve}={value} cross=$&count",
-        *_keep(least, of, "lt"),
+        f"let other = {of}",
+        f"let {least} = other * (other lt {least}) + {least} * (other ge {least})",
         "let count = count - 1",
         "end",
         f"print {least}",
-    ]
-
-
-def _keep(name: str, expression: str, comparison: str) -> list[str]:
-    """The lesser ("lt") or greater ("gt") of a vector and an expression, under the vector's name."""
-    return [
-        f"let other = {expression}",
-        f"let {name} = other * (other {comparison} {name}) + {name} * not(other {comparison} {name})",
     ]
 
 
@@ -169,7 +162,8 @@ def settling_s(context: Context) -> Script:
         start, end = index * context.hold, (index + 0.999) * context.hold
         run += [
             f"meas tran final{index} find moved at={end:.9g}",
-            f"let outside = (abs(moved - final{index}) - {0.01 * LARGE_STEP_V}) * (time lt {end:.9g}) - (time ge {end:.9g})",
+            f"let outside = abs(moved - final{index}) - {0.01 * LARGE_STEP_V}",
+            f"let outside = outside * (time lt {end:.9g}) - (time ge {end:.9g})",
             f"meas tran entered{index} when outside=0 fall=last",
             f"let took{index} = entered{index} - {start:.9g}",
         ]
@@ -197,7 +191,16 @@ def _rejection(name: str, sources: Sequence[str], context: Context) -> Script:
 def noise_v(context: Context) -> Script:
     """Input-referred noise, RMS over the amplifier's `noise_band`."""
     low, high = context.amplifier.noise_band
-    return [f"noise v(out) vin dec 20 {low} {high}", "let noise_v = inoise_total"], []
+    # NGSpice's own total is some percent high where the gain is falling.
+    run = [
+        f"noise v(out) vin dec 20 {low} {high}",
+        "setplot previous",
+        "let last = length(frequency) - 1",
+        "let density = inoise_spectrum ^ 2",
+        "let widths = frequency[1,last] - frequency[0,last-1]",
+        "let noise_v = sqrt(mean(widths * (density[1,last] + density[0,last-1]) / 2) * last)",
+    ]
+    return run, []
 
 
 def swing_v(context: Context) -> Script:
@@ -213,7 +216,8 @@ def swing_v(context: Context) -> Script:
             f"dc vshift 0 {rail - rest + sign * 2 * step:.9g} {sign * step:.9g}",
             "let last = length(v(out)) - 1",
             "let error = v(inp) - v(inn)",
-            f"let weak = {floor:.6g} * abs(error[1,last] - error[0,last-1]) gt abs(v(out)[1,last] - v(out)[0,last-1])",
+            "let rise = abs(v(out)[1,last] - v(out)[0,last-1])",
+            f"let weak = {floor:.6g} * abs(error[1,last] - error[0,last-1]) gt rise",
             "let edge = vecmin(vector(last) + 1e6 * not(weak))",
             "let reach = v(out)[edge]",
             f"set {name} = $curplot",

@@ -114,7 +114,8 @@ def _parameters(top: Scope, scopes: list[Scope], text: str, gf180: bool) -> Iter
         if re.search(rf"\b{name}\b", used) and (value := _positive(word)):
             whole = re.search(rf" (m|nf) ?= ?[{{']?{name}\b", text)
             is_length = re.search(rf" l ?= ?[{{']?{name}\b", text)
-            yield f"  {name}: {{{_range(value, bool(whole), bool(is_length), gf180 and value < 1e-3 and name[0] in 'wl')}}}"
+            binned = gf180 and value < 1e-3 and name[0] in "wl"
+            yield f"  {name}: {{{_range(value, bool(whole), bool(is_length), binned)}}}"
 
 
 def _devices(scopes: list[Scope], file: object, gf180: bool) -> list[str]:

@@ -69,7 +69,7 @@ class Deck:
         self._pinned: dict[Bins, str | None] = {}
 
     def text(self, values: Sequence[float] | None) -> str:
-        """The whole circuit, with no title or .end. A NaN or no values leave what the user wrote."""
+        """The whole circuit, less title and .end. NaN or no values leave what the user wrote."""
         return self._join(values, set(), {})
 
     def fix_bins(self, low: Sequence[float], high: Sequence[float]) -> None:
@@ -102,10 +102,8 @@ class Deck:
                     if self.scale != 1
                     else ""
                 )
-                raise SimulationError(
-                    "outside_bins",
-                    f"{'.'.join(device.path)} with {size} is in none of its model's size bins{scaled}",
-                )
+                cause = f"{device.label} with {size} is in none of its model's size bins{scaled}"
+                raise SimulationError("outside_bins", cause)
             found.append(tuple(inside))
         return tuple(found)
 
@@ -119,7 +117,7 @@ class Deck:
                 (field, values[index] * ratio) for field, (index, ratio) in self._alterations
             )
         else:
-            text = self._join(values, self._unused(bins), {})
+            text = self._join(values, self.unused(bins), {})
             spice.load(f"circuit\n{text}.end", keep=False)
 
     def _pin(self, bins: Bins) -> str | None:
@@ -140,13 +138,13 @@ class Deck:
                     name = model_name(model).replace(".", "_bin")
                     renamed[card] = card.render({card.head[5]: name})
                     renamed[model] = model.text.replace(model_name(model), name, 1)
-                text = self._join(None, self._unused(bins), renamed)
+                text = self._join(None, self.unused(bins), renamed)
                 self._pinned[bins] = f"circuit\n{text}.end"
             else:
                 self._pinned[bins] = None
         return self._pinned[bins]
 
-    def _unused(self, bins: Bins) -> set[Card]:
+    def unused(self, bins: Bins) -> set[Card]:
         return {card for _, each in self._binned for card, _ in each}.difference(*bins)
 
     def _join(

@@ -45,7 +45,14 @@ class Device(NamedTuple):
 
     @property
     def path(self) -> list[str]:
-        return self.name.split(".")[1:] or [self.name]
+        """The instances around it, then its own name."""
+        *outer, _ = self.name.removesuffix(self.card.name).split(".")
+        return [*(part for part in outer if part[0] == "x"), self.card.name]
+
+    @property
+    def label(self) -> str:
+        """Its name for users, who did not call their amplifier xdut."""
+        return ".".join(part for part in self.path if part != "xdut")
 
     def is_called(self, name: str) -> bool:
         """Whether `name` is this device's, or an instance's around it: m9, xm9 or xbias.m9."""
@@ -71,7 +78,7 @@ class Flattened:
     def _visit(self, scope: Scope, names: Names, path: tuple[str, ...]) -> None:
         for card in scope.cards:
             self._instances += card.name[0] != "."
-            if self._instances > MAX_DEVICES or len(path) > 32:
+            if self._instances > MAX_DEVICES or len(path) > 64:
                 raise card.error(
                     f"the circuit has over {MAX_DEVICES:,} devices, or contains itself"
                 )
@@ -87,11 +94,13 @@ class Flattened:
         subckt = self._subckt(scope, wanted)
         if subckt is None or subckt.header is None:
             raise card.error(
-                f"{card.name} uses the subcircuit {wanted}, which is not defined. Is a model file or an include missing?"
+                f"{card.name} uses the subcircuit {wanted}, which is not defined. "
+                "Is a model file or an include missing?"
             )
         if len(card.head) - 2 != len(subckt.pins):
             raise card.error(
-                f"{card.name} has {len(card.head) - 2} nodes, but {wanted} has the pins {' '.join(subckt.pins)}"
+                f"{card.name} has {len(card.head) - 2} nodes, "
+                f"but {wanted} has the pins {' '.join(subckt.pins)}"
             )
         arguments = {**card.assignments, **self._added.get(card, {})}
         defaults = subckt.header.assignments | subckt.parameters
@@ -105,11 +114,13 @@ class Flattened:
             }
             is_name = word.text.strip("{}' ").isidentifier() and word.text.strip("{}' ") in names
             given[key] = self._lazy(word, names if is_name else ChainMap(siblings, dict(names)))
-        self._visit(subckt, self._names(defaults, names, given), (*path, card.name))
+        # NGSpice expands a subcircuit that is defined inside another first, and names it so.
+        nested = ("",) if subckt.parent is scope and scope.parent else ()
+        self._visit(subckt, self._names(defaults, names, given), (*path, *nested, card.name))
 
     def _device(self, card: Card, scope: Scope, names: Names, path: tuple[str, ...]) -> None:
         kind = card.name[0]
-        name = ".".join([kind, *path, card.name]) if path else card.name
+        name = ".".join(part or kind for part in ["", *path, card.name]) if path else card.name
         words = {**card.fields, **self._added.get(card, {})}
         fields = {key: self._resolve(word, names) for key, word in words.items()}
         altered = {

@@ -78,7 +78,7 @@ def vet(card: Card) -> str | None:
             raise card.error(f"model type {kind[1]} is not a built-in NGSpice device")
     elif name[0] == "a":
         raise card.error(
-            f"{name} is an LTspice special function or an XSPICE code model, and neither is supported"
+            f"{name} is an LTspice function or an XSPICE code model: neither is supported"
         )
     elif name[0] not in _DEVICES:
         raise card.error(f"{name} is not a built-in NGSpice device")
@@ -90,7 +90,7 @@ def vet(card: Card) -> str | None:
 def vet_commands(cards: Iterable[Card], notes: list[str]) -> list[str]:
     """The commands that NGSpice may run. A script's variables get a prefix, which keeps them
     apart from the settings with which NGSpice opens files."""
-    commands, blocks = [], list[Card]()
+    commands, blocks = list[str](), list[Card]()
     for card in cards:
         text = card.text
         name = text.split()[0].split("(")[0]
@@ -107,7 +107,8 @@ def vet_commands(cards: Iterable[Card], notes: list[str]) -> list[str]:
         banned = r"[\\;]|\$<" if name in _CONDITIONS else r"[\\;<>]"
         if found := re.search(banned, text):
             raise card.error(
-                f"{found[0]} is not allowed in {name}, where it could reach a file (compare with gt and lt)"
+                f"{found[0]} is not allowed in {name}, where it could reach a file. "
+                "To compare, write gt or lt"
             )
         if re.match(r"run .|altermod .*\bfile\b", text):
             raise card.error(f"{name} may not name a file")

@@ -114,7 +114,7 @@ class Card:
         else:
             value = self.head[position : position + 1]
         others = {key: word for key, word in self.assignments.items() if key != self.name[0]}
-        return others | {field: word for word in value}
+        return others | ({field: value[0]} if value else {})
 
     def render(self, changes: Mapping[Word, str]) -> str:
         """The statement on one line, in lower case, with some of its words changed."""

@@ -88,7 +88,11 @@ class Source:
 
     def _include(self, file: File, section: str | None, place: str, stack: tuple) -> None:
         self._count += 1
-        if section in self._sections and not any(outer in self._sections for _, outer in stack):
+        if (
+            section
+            and section in self._sections
+            and not any(outer in self._sections for _, outer in stack)
+        ):
             section, self.swapped = self._sections[section], True
         if (file, section) in stack:
             raise InputError(f"{place}: {file.path.name} includes itself")

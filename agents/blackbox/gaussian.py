@@ -1,0 +1,56 @@
+"""Gaussian-process means for several metrics at once, with fixed hyperparameters.
+
+Fitting hyperparameters would cost more than the simulations do. Inputs are instead scaled to the
+neighbourhood, and a linear term carries each metric's trend beyond it.
+"""
+
+import numpy as np
+
+LINEAR, LENGTH, NOISE = 1.0, 2.0, 1e-3
+
+
+class Gaussian:
+    """A Matérn-5/2-plus-linear GP for each column of `y`, which leaves out that column's NaNs.
+
+    Rows of different `groups` may differ by a constant. Predictions are for the last row's.
+    """
+
+    def __init__(self, x: np.ndarray, y: np.ndarray, groups: np.ndarray) -> None:
+        self._scale = max(float(np.sqrt((x**2).sum(1).mean())), 1e-6)
+        self._x = x / self._scale
+        self._squares = (self._x**2).sum(1)
+        offsets = 1.0 + (groups[:, None] == groups)
+        kernel = (
+            self._matern(self._x)[0]
+            + LINEAR * self._x @ self._x.T
+            + offsets
+            + NOISE * np.eye(len(x))
+        )
+        known = np.isfinite(y)
+        self._mean = np.where(known, y, 0).sum(0) / known.sum(0).clip(1)
+        self._weights = np.zeros_like(y)
+        for pattern in {column.tobytes() for column in known.T}:
+            rows = np.frombuffer(pattern, bool)
+            block = np.ix_(rows, (known.T == rows).all(1))
+            self._weights[block] = np.linalg.solve(
+                kernel[np.ix_(rows, rows)], (y - self._mean)[block]
+            )
+        self._mean += offsets[groups.argmax()] @ self._weights
+        self._slopes = LINEAR * self._x.T @ self._weights
+
+    def predict(self, x: np.ndarray) -> np.ndarray:
+        x = x / self._scale
+        self._at, (similarity, self._falloff) = x, self._matern(x)
+        return self._mean + similarity @ self._weights + x @ self._slopes
+
+    def gradient(self, shares: np.ndarray) -> np.ndarray:
+        """At the points last predicted, of each one's sum of the metrics weighted by `shares`."""
+        pull = self._falloff * (shares @ self._weights.T)
+        curved = pull @ self._x - pull.sum(1, keepdims=True) * self._at
+        return (curved + shares @ self._slopes.T) / self._scale
+
+    def _matern(self, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        squared = (x**2).sum(1)[:, None] + self._squares - 2 * x @ self._x.T
+        r = np.sqrt(np.maximum(squared, 0) * (5 / LENGTH**2))
+        decay = np.exp(-r)
+        return (1 + r + r * r / 3) * decay, (5 / 3 / LENGTH**2) * (1 + r) * decay

@@ -1,0 +1,121 @@
+"""Mistakes that a few trial simulations show, and are better found before a long run."""
+
+import math
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from circuit_gym.errors import InputError, SimulationError, suggest
+from circuit_gym.sizing.own_bench import OwnBench
+from circuit_gym.sizing.simulator import Question
+from circuit_gym.sizing.space import Values
+
+if TYPE_CHECKING:
+    from circuit_gym.sizing.problem import SizingProblem
+
+
+def agree(one: Any, other: Any, tolerance: float = 1e-4) -> bool:
+    """Whether two results are the same but for rounding, or both failed."""
+    if not (isinstance(one, Mapping) and isinstance(other, Mapping)):
+        return not (isinstance(one, Mapping) or isinstance(other, Mapping))
+    names = {name for name in one.keys() | other.keys() if not name.startswith("follower_")}
+    pairs = ((one.get(name, math.nan), other.get(name, math.nan)) for name in names)
+    return all(math.isclose(*pair, rel_tol=tolerance) for pair in pairs)
+
+
+def prove_short_cuts(problem: "SizingProblem") -> None:
+    """Give up altering a loaded circuit, if a fresh one gives another result."""
+    probes = _probes(problem, 2)
+    for index, bench in enumerate(problem.benches[0]):
+        if bench.deck.fast:
+            quick = problem.ask([Question("measure", probe, bench=index) for probe in probes])
+            plain = problem.ask([Question("afresh", probe, bench=index) for probe in probes])
+            if not all(map(agree, quick, plain)):
+                for benches in problem.benches:
+                    benches[index].deck.fast = False
+                problem.pool.close()  # the next workers get the change
+
+
+def run_trials(problem: "SizingProblem") -> None:
+    if not problem.space.size or not problem.wanted:
+        raise InputError(f"{problem.circuit.path}: sizing needs both parameters and specs")
+    probes = _probes(problem, 6)
+    for index, bench in enumerate(problem.benches[0]):
+        if isinstance(bench, OwnBench):
+            _measurements(problem, index, bench, probes[0])
+        else:
+            _polarity(problem, index, probes[:3])
+    _effects(problem, probes)
+
+
+def _measurements(problem: "SizingProblem", index: int, bench: OwnBench, probe: Values) -> None:
+    for name in sorted(set(bench.names) - bench.declared):
+        (found,) = _ask(problem, [Question("everything", probe, bench=index)])
+        if isinstance(found, SimulationError) or name not in found:
+            cause = f"nothing called {name} is measured. {suggest(name, sorted(bench.declared))}"
+            raise problem.circuit.error(problem.circuit.keys_of(bench.prefix + name), cause)
+
+
+def _polarity(problem: "SizingProblem", index: int, probes: list[Values]) -> None:
+    gains = _ask(
+        problem, [Question("polarity", p, bench=index) for p in [*probes, problem.as_written]]
+    )
+    if max((gain for gain in gains if isinstance(gain, float)), key=abs, default=0) < 0:
+        cause = "the output falls when inp rises: are inp and inn swapped?"
+        raise problem.circuit.error(["amplifier", "pins"], cause)
+
+
+def _effects(problem: "SizingProblem", probes: list[Values]) -> None:
+    """Each parameter and each corner axis must change a metric of some trial design."""
+    circuit = problem.circuit
+    idle = [("parameters", name) for name in problem.space.names]
+    idle += [("corners", name) for name, values in circuit.corners.axes.items() if len(values) > 1]
+    measured: set[str] = set()
+    for probe in probes:
+        trials = [(key, job) for key in idle for job in _variations(problem, probe, *key)]
+        base, *results = _ask(problem, [(probe, 0), *(job for _, job in trials)])
+        if not isinstance(base, SimulationError):
+            measured |= base.keys()
+            pairs = zip(trials, results, strict=True)
+            moved = {key for (key, _), result in pairs if not agree(base, result, 1e-9)}
+            if not (idle := [key for key in idle if key not in moved]):
+                return
+    if not measured:
+        raise InputError(
+            f"{circuit.path}: none of {len(probes)} trial designs gave a result. {base}"
+        )
+    for key in idle:
+        if key[0] == "corners":
+            raise circuit.error(key, "this axis changes no result. Does the netlist override it?")
+        if measured >= set(problem.wanted):
+            raise circuit.error(key, "this parameter changes no metric")
+        problem.assembly.notes.append(f"{key[1]} changed no metric that the trials could measure")
+
+
+def _variations(problem: "SizingProblem", probe: Values, kind: str, name: str) -> list[tuple]:
+    """Designs and corners that differ from the probe at the nominal corner in one thing."""
+    if kind == "corners":
+        nominal = problem.corners[0].settings
+        same = [{**corner.settings, name: nominal[name]} == nominal for corner in problem.corners]
+        return [(probe, index) for index in range(1, len(same)) if same[index]]
+    position, index = problem.space.positions([probe]), problem.space.names.index(name)
+    position[0, index] = -1 if position[0, index] > 0 else 1
+    return [(problem.space.designs(position)[0], 0)]
+
+
+def _ask(problem: "SizingProblem", questions: list[Any]) -> list[Any]:
+    answers = problem.ask(questions)
+    if isinstance(answers[0], SimulationError) and answers[0].name in ("bad_netlist", "crash"):
+        files = [*problem.assembly.netlists, *problem.assembly.bench_files.values()]
+        names = ", ".join(str(file.path) for file in files)
+        raise InputError(f"NGSpice cannot read {names}: {answers[0].detail}")
+    return answers
+
+
+def _probes(problem: "SizingProblem", count: int) -> list[Values]:
+    """The netlist's own design, then others around it."""
+    start = problem.space.positions([problem.assembly.start(problem.space)])
+    offsets = np.random.default_rng(0).uniform(-0.4, 0.4, (count, problem.space.size))
+    offsets[0] = 0
+    return problem.space.designs(start + offsets)

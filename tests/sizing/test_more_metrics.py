@@ -1,0 +1,50 @@
+"""The metrics that run only when named, each against a closed form."""
+
+import math
+
+import pytest
+
+from circuit_gym.sizing.problem import SizingProblem
+from tests.helpers import EXAMPLES, deliver, ideal_amplifier, ngspice
+
+WIRE = "Ey y 0 a 0 1\n"
+KT = 1.380649e-23 * 300.15
+CASES = {
+    "settling_s": (WIRE, math.log(100) / (2 * math.pi * 1e7), 0.02),
+    "cmrr_db": (WIRE + "Gp 0 a inp middle 0.5u\nGn 0 a inn middle 0.5u", 80, 1e-3),
+    "psrr_db": (WIRE + "Gs 0 a vdd 0 10u", 60, 1e-4),
+    "offset_v": (WIRE + "Io 0 a 20u", 2e-3, 1e-3),
+    "noise_v": (WIRE + "Rn n 0 100k\nGn 0 a n 0 10m", math.sqrt(4 * KT * 1e5 * 1e6), 0.01),
+    # The gain is 1e4 (1 - y²), which falls to 1000 at y = ±√0.9.
+    "swing_v": ("By y 0 v=tanh(v(a))", 2 * math.sqrt(0.9), 0.02),
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_closed_form(tmp_path, name):
+    body, expected, tolerance = CASES[name]
+    with SizingProblem(ideal_amplifier(tmp_path, body, {name: {"min": 0}})) as problem:
+        first, _, again = problem.evaluate([(1e4,), (2e4,), (1e4,)])
+        best = deliver(problem, (1e4,), tmp_path)
+    assert first == again
+    assert first.metrics[name] == pytest.approx(expected, rel=tolerance)
+    assert not (CASES.keys() - {name}) & first.metrics.keys()
+    assert ngspice(tmp_path / "verify.cir")[name] == pytest.approx(best["metrics"][name], rel=1e-3)
+
+
+def test_all_at_once_on_transistors(tmp_path):
+    text = (EXAMPLES / "corners" / "miller.yaml").read_text().split("corners:")[0]
+    names = [*CASES, "slew_v_per_s", "area_m2"]
+    text = text.replace("miller.sp", str(EXAMPLES / "corners" / "miller.sp"))
+    (tmp_path / "all.yaml").write_text(text + "".join(f"  {name}: {{min: 0}}\n" for name in names))
+    with SizingProblem(tmp_path / "all.yaml") as problem:
+        design = problem.assembly.start(problem.space)
+        assert len({str(outcome) for outcome in problem.evaluate([design, design])}) == 1
+        metrics = deliver(problem, design, tmp_path)["metrics"]
+    assert metrics["area_m2"] == pytest.approx(
+        4e-12 * (1.1 * (4 + 4 + 4 + 8 + 1) + 0.6 * (4 + 4 + 16)), abs=1e-16
+    )
+    printed = ngspice(tmp_path / "verify.cir")
+    assert {name: printed[name] for name in names} == pytest.approx(
+        {name: metrics[name] for name in names}, rel=1e-3, abs=0
+    )
