@@ -27,6 +27,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 MAX_WORKERS = 256
+MAX_BATCH = 32  # items in one message; after a crash, the others in it are run again
 
 
 class Pool(Generic[Item, Result]):
@@ -58,10 +59,10 @@ class Pool(Generic[Item, Result]):
     def map(self, items: Sequence[Item]) -> list[Result | SimulationError]:
         """One result for each item, in order. A hang or a crash fails only the item it met."""
         results: list[Any] = [None] * len(items)
-        todo: Sequence[int] = range(len(items))
+        todo = deque(range(len(items)))
         try:
             while todo:
-                todo = self._run(items, todo, results)
+                self._run(items, todo, results)
         except BaseException:
             self.close()  # answers still in the pipes would be taken for the next batch's
             raise
@@ -72,17 +73,18 @@ class Pool(Generic[Item, Result]):
             worker.stop()
         self._workers = []
 
-    def _run(self, items: Sequence[Item], todo: Sequence[int], results: list[Any]) -> list[int]:
-        """Share out `todo`, and return what was left undone by workers that died."""
-        workers = self._start(min(self._size, len(todo)))
+    def _run(self, items: Sequence[Item], todo: deque[int], results: list[Any]) -> None:
+        """Work through `todo` until it is empty, or every worker has died."""
+        idle = self._start(min(self._size, len(todo)))
+        share = min(MAX_BATCH, -(-len(todo) // len(idle)))
         busy: dict[int, _Worker] = {}
         poller = select.poll()
-        for number, worker in enumerate(workers):
-            worker.give(items, todo[number :: len(workers)])
-            busy[worker.pipe.fileno()] = worker
-            poller.register(worker.pipe, select.POLLIN)
-        undone: list[int] = []
-        while busy:
+        while busy or (idle and todo):
+            while idle and todo:
+                worker = idle.pop()
+                busy[worker.pipe.fileno()] = worker
+                worker.give(items, [todo.popleft() for _ in range(min(share, len(todo)))])
+                poller.register(worker.pipe, select.POLLIN)
             # Waiting in short spells keeps a suspended run (Ctrl-Z) from counting as a hang.
             before = time.monotonic()
             ready = dict(poller.poll(100))
@@ -90,18 +92,20 @@ class Pool(Generic[Item, Result]):
             for descriptor, worker in list(busy.items()):
                 if descriptor in ready:
                     answer = worker.receive()
-                elif (worker.waited_s + waited) < self._time_limit_s:
-                    worker.waited_s += waited
-                    continue
-                else:
-                    worker.stop()
+                elif worker.stuck_for(waited) > self._time_limit_s:
                     answer = SimulationError("timeout", f"no result in {self._time_limit_s:g} s")
-                results[worker.queue.popleft()] = answer
-                if not worker.queue or worker.pipe.closed:
-                    undone += worker.queue
-                    poller.unregister(descriptor)
-                    del busy[descriptor]
-        return undone
+                else:
+                    continue
+                poller.unregister(descriptor)
+                del busy[descriptor]
+                if isinstance(answer, SimulationError):
+                    results[worker.batch.pop(worker.position())] = answer
+                    todo += worker.batch
+                    worker.stop()
+                else:
+                    for index, result in zip(worker.batch, answer, strict=True):
+                        results[index] = result
+                    idle.append(worker)
 
     def _start(self, count: int) -> list["_Worker"]:
         self._workers = [worker for worker in self._workers if worker.usable()]
@@ -118,14 +122,16 @@ class Pool(Generic[Item, Result]):
 class _Worker:
     def __init__(self, library: str) -> None:
         self.pipe, theirs = Pipe()
-        self.queue: deque[int] = deque()
-        self.waited_s = 0.0
+        self.batch: list[int] = []
+        self._seen, self._waited_s = 0, 0.0
+        self._progress = tempfile.TemporaryFile()  # noqa: SIM115
         self._owner = os.getpid()
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
-        arguments = [str(self._owner), str(theirs.fileno()), library]
+        shared = [theirs.fileno(), self._progress.fileno()]
+        arguments = [*map(str, [self._owner, *shared]), library]
         self.process = subprocess.Popen(
             [sys.executable, "-m", "circuit_gym.spice.worker", *arguments],
-            pass_fds=[theirs.fileno()],
+            pass_fds=shared,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=self._log,
@@ -136,28 +142,38 @@ class _Worker:
             start_new_session=True,  # Ctrl-C is for the parent to handle
         )
         theirs.close()
-        self.stop = weakref.finalize(self, _stop, self._owner, self.process, self.pipe, self._log)
+        self.stop = weakref.finalize(
+            self, _stop, self._owner, self.process, self.pipe, self._log, self._progress
+        )
 
     def usable(self) -> bool:
         return self._owner == os.getpid() and self.process.poll() is None
 
-    def give(self, items: Sequence[Any], indices: Sequence[int]) -> None:
-        self.queue = deque(indices)
+    def give(self, items: Sequence[Any], indices: list[int]) -> None:
+        self.batch, self._seen, self._waited_s = indices, 0, 0.0
         try:
             self.pipe.send([items[index] for index in indices])
         except ConnectionError:  # it has just died, which `receive` reports
             self.process.kill()
 
+    def position(self) -> int:
+        """Which item of its batch it is at."""
+        return sum(os.pread(self._progress.fileno(), 1, 0))
+
+    def stuck_for(self, more_s: float) -> float:
+        """The time that it has spent on one item, given that `more_s` has passed."""
+        before, self._seen = self._seen, self.position()
+        self._waited_s = self._waited_s + more_s if self._seen == before else 0.0
+        return self._waited_s
+
     def receive(self) -> Any:
-        self.waited_s = 0.0
         try:
             answer = self.pipe.recv()
         except (EOFError, OSError):
             self._log.seek(0)
             last_words = " ".join(self._log.read()[-400:].decode(errors="replace").split())
-            self.stop()
             return SimulationError("crash", last_words or "the simulator process died")
-        if isinstance(answer, Exception) and not isinstance(answer, SimulationError):
+        if isinstance(answer, Exception):
             raise answer
         return answer
 

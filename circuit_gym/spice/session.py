@@ -62,6 +62,7 @@ class Session:
         self._shared = _Shared(library, self._printed)
         self._api = self._shared._ngspice_shared
         self._loaded: list[str | None] = []  # newest first, as NGSpice numbers them
+        self._altered: list[dict[str, float]] = []  # for each, what `alter` has set
         self._current = -1
         self.command("set num_threads=1")
 
@@ -86,9 +87,10 @@ class Session:
             # It may or may not have left a circuit behind, so start again with none.
             for _ in range(len(self._loaded) + 1):
                 self._api.ngSpice_Command(b"remcirc")
-            self._loaded, self._current = [], -1
+            self._loaded, self._altered, self._current = [], [], -1
             raise
         self._loaded.insert(0, deck if keep else None)
+        self._altered.insert(0, {})
         self._current = 0
         # The fallback that finds an operating point by a transient returns wrong answers.
         self.command("optran 1 1 1 0 0 0")
@@ -107,7 +109,7 @@ class Session:
         self._select(index)
         self.clear()
         self._api.ngSpice_Command(b"remcirc")
-        del self._loaded[index]
+        del self._loaded[index], self._altered[index]
         self._current = -1
 
     def command(self, command: str) -> list[bytes]:
@@ -118,13 +120,19 @@ class Session:
         return list(self._printed)
 
     def alter(self, values: Iterable[tuple[str, float]]) -> None:
-        """Set device fields, each named like "m.x1.m3 w"."""
+        """Set device fields, each named like "m.x1.m3 w". No script may change the same ones."""
         self._printed.clear()
+        altered = self._altered[self._current]
         for field, value in values:
+            if altered.get(field) == value:
+                continue
             if not math.isfinite(value):
                 raise SimulationError("bad_value", f"{field} = {value}")
             self._api.ngSpice_Command(f"alter {field}={value}".encode())
-        self._check("bad_alter")
+            altered[field] = value
+        if self._printed and self._complaints():
+            altered.clear()
+            self._check("bad_alter")
 
     def clear(self) -> None:
         """Drop all results, so that they cannot pass for later ones."""

@@ -1,4 +1,4 @@
-"""The simulator process: it gets a task, then batches of items, and answers item by item."""
+"""The simulator process: it gets a task, then batches of items, and answers each batch."""
 
 import os
 import sys
@@ -19,7 +19,8 @@ def follow(parent: int) -> None:
     os._exit(0)
 
 
-def serve(pipe: Connection, library: str) -> None:
+def serve(pipe: Connection, progress: int, library: str) -> None:
+    """The file `progress` holds the position in the batch, to show what a hang or crash met."""
     task = pipe.recv()
     try:
         session = Session(library)
@@ -28,20 +29,23 @@ def serve(pipe: Connection, library: str) -> None:
         return
     pipe.send(None)
     while True:
-        for item in pipe.recv():
+        results = []
+        for position, item in enumerate(pipe.recv()):
+            os.pwrite(progress, bytes([position]), 0)
             try:
-                result = task(session, item)
-            except (SimulationError, InputError) as error:
-                result = error
-            except Exception as error:  # a fault of ours, not of the design: the parent raises it
+                results.append(task(session, item))
+            except SimulationError as error:
+                results.append(error)
+            except Exception as error:  # not the design's fault: the parent raises it
                 error.add_note(traceback.format_exc())
-                result = error
-            pipe.send(result)
+                return pipe.send(error)
+        os.pwrite(progress, bytes([0]), 0)
+        pipe.send(results)
 
 
 if __name__ == "__main__":
     threading.Thread(target=follow, args=(int(sys.argv[1]),), daemon=True).start()
     try:
-        serve(Connection(int(sys.argv[2])), sys.argv[3])
+        serve(Connection(int(sys.argv[2])), int(sys.argv[3]), sys.argv[4])
     except (EOFError, ConnectionError):
         os._exit(0)

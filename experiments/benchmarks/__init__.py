@@ -1,0 +1,1 @@
+"""What `experiments.speed` measures. Each module has `tables(scale)`."""
