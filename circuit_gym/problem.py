@@ -46,6 +46,7 @@ class Problem(ABC, Generic[Design]):
     score_name: str  # "fom" or "reward"
     design_columns: tuple[str, ...]
     metric_names: tuple[str, ...]
+    result_keys: tuple[str, ...] = ()  # that `describe` gives for some outcomes and not others
     has_objective = False  # whether a design that succeeds can still be improved on
     checks = 0  # simulations spent outside any budget, other than those that `deliver` reports
 
@@ -100,6 +101,10 @@ class Problem(ABC, Generic[Design]):
     def vector_env(self, num_envs: int, evaluate: Evaluate[Design]) -> VectorEnv:
         """Episodes for RL agents, simulated through `evaluate`, that reset in the same step."""
         raise NotImplementedError
+
+    def identity(self) -> str:
+        """What a policy was trained on: the fingerprint, less any target that it is given."""
+        return self.fingerprint()
 
     def rank(self, outcome: Outcome) -> tuple[float, ...]:
         """A sort key: the better outcome has the larger one."""

@@ -1,8 +1,8 @@
 """Problems and agents from their files in conf/.
 
 Besides its `_target_` and that class's arguments, an env's file has `name`, `job` and a default
-`budget`. An agent's has `name`, the `jobs` that it can do, whether it goes on past the specs
-(`learns`), and perhaps a `budget` of its own.
+`budget`, and perhaps defaults for `ppo`. An agent's has `name`, the `jobs` that it can do, whether
+it goes on past the specs (`learns`), and perhaps a `budget` of its own.
 """
 
 from importlib.resources import files
@@ -19,15 +19,15 @@ from circuit_gym.problem import Problem
 
 Group = dict[str, Any]
 
-_HARNESS_KEYS = {"name", "job", "jobs", "budget", "learns"}
+_HARNESS_KEYS = {"name", "job", "jobs", "budget", "learns", "ppo"}
 
 
 def build_problem(env: Group, workers: int) -> Problem:
-    return _build("env", env, workers=workers)
+    return build("env", env, workers=workers)
 
 
 def build_agent(agent: Group) -> Agent:
-    return _build("agent", agent)
+    return build("agent", agent)
 
 
 def check_pair(agent: Group, env: Group) -> None:
@@ -52,7 +52,7 @@ def _groups(kind: str) -> list[tuple[str, Group]]:
     return [(name, merged(name)) for name in found]
 
 
-def _build(kind: str, group: Group, **more: Any) -> Any:
+def build(kind: str, group: Group, **more: Any) -> Any:
     arguments = {key: value for key, value in group.items() if key not in _HARNESS_KEYS}
     try:
         return instantiate(arguments, **more, _convert_="all")

@@ -77,6 +77,8 @@ def _answer(problem: Problem, lines: list[tuple[int, bytes]]) -> tuple[list[dict
         answers.append(record)
     outcomes = problem.evaluate([design for design, _ in asked])
     for (design, record), outcome in zip(asked, outcomes, strict=True):
+        for key in problem.result_keys:  # an earlier result's, which would pass for this one's
+            record.pop(key, None)
         record.update(problem.describe(design, outcome))
     return answers, errors
 

@@ -1,0 +1,1 @@
+"""Topology generation: token games, their simulators, problems and envs."""

@@ -1,0 +1,71 @@
+"""Circuits found without a model, and targets drawn from them."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from circuit_gym.topology.converter.bench import Bench
+from circuit_gym.topology.converter.circuit import COUNT, Converter
+from circuit_gym.topology.converter.dataset import EFFICIENT, Samples, totals
+from circuit_gym.topology.converter.edits import mutants
+from circuit_gym.topology.converter.sampling import random_rows
+from circuit_gym.topology.converter.solver import EFFICIENCY, RATIO, solve_rows
+from circuit_gym.topology.converter.target import Target
+from circuit_gym.topology.cores import on_every_core
+
+RATIOS, RATIO_STEP, LEAST_EFFICIENCY = (-2.0, 3.0), 0.2, 0.7  # of drawn targets
+_CHUNK = 20_000  # each has its own random numbers, so the number of cores changes nothing
+
+
+def _simulated(
+    make: Callable[[np.ndarray, np.random.Generator], np.ndarray],
+    inputs: np.ndarray,
+    bench: Bench,
+    rng: np.random.Generator,
+) -> Samples:
+    def work(job: tuple[np.ndarray, np.random.Generator]) -> Samples:
+        rows = make(*job)
+        results = solve_rows(rows, bench.array)
+        return Samples(rows, results[:, RATIO], results[:, EFFICIENCY])
+
+    chunks = np.array_split(inputs, 1 + len(inputs) // _CHUNK)
+    return Samples.join(on_every_core(work, list(zip(chunks, rng.spawn(len(chunks)), strict=True))))
+
+
+def random_circuits(count: int, sizes: range, bench: Bench, rng: np.random.Generator) -> Samples:
+    """Larger sizes get more of the draws, since there are more circuits to find."""
+    shares = np.arange(1, len(sizes) + 1) ** 2
+    return _simulated(random_rows, rng.choice(sizes, count, p=shares / shares.sum()), bench, rng)
+
+
+def edited_circuits(
+    count: int, sizes: range, parents: Samples, bench: Bench, rng: np.random.Generator
+) -> Samples:
+    """Random edits of `parents`, above all of the efficient ones in the emptiest cells."""
+    shares = np.where(parents.efficiency >= EFFICIENT, 1, 0.2) / totals(parents.cells()) ** 1.3
+    rows = parents.rows[rng.choice(len(parents), count, p=shares / shares.sum())]
+    return _simulated(lambda r, rng: mutants(r, sizes[0], sizes[-1], rng), rows, bench, rng)
+
+
+def eligible(samples: Samples) -> Samples:
+    inside = (RATIOS[0] <= samples.ratio) & (samples.ratio < RATIOS[1])
+    return samples[inside & (samples.efficiency >= LEAST_EFFICIENCY)]
+
+
+def draw_targets(samples: Samples, size: int, count: int, rng: np.random.Generator) -> list[Target]:
+    """Up to `count` distinct targets of one size, from each band of ratios in turn."""
+    found = eligible(samples[samples.rows[:, COUNT] == size])
+    bands = found.ratio // RATIO_STEP
+    queues = [iter(rng.permutation(np.flatnonzero(bands == band))) for band in np.unique(bands)]
+    targets: dict[Target, None] = {}
+    while queues and len(targets) < count:
+        for queue in [queues[i] for i in rng.permutation(len(queues))]:
+            for index in queue:
+                figures = round(found.ratio[index], 4), round(found.efficiency[index], 4)
+                target = Target(Converter.unpack(found.rows[index]).components, *figures)
+                if target not in targets:
+                    targets[target] = None
+                    break
+            else:
+                queues.remove(queue)
+    return list(targets)[:count]

@@ -1,0 +1,168 @@
+"""Simulated converters in a folder of Parquet files, one for each round of collection."""
+
+import json
+from collections import Counter
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from circuit_gym.errors import InputError
+from circuit_gym.topology.converter.bench import Bench
+from circuit_gym.topology.converter.circuit import (
+    COUNT,
+    DUTIES,
+    DUTY,
+    MAX_PARTS,
+    PARTS,
+    ROW_BYTES,
+    Converter,
+)
+
+FORMAT = 1
+BANDS = (0.02, 0.5, 0.7, 0.9)  # the edges of efficiency that yields are counted between
+_RATIO_LIMIT = 4.0
+EFFICIENT = 0.66
+
+
+@dataclass(frozen=True)
+class Samples:
+    """Packed converters and their figures, which are NaN for an invalid one."""
+
+    rows: np.ndarray
+    ratio: np.ndarray
+    efficiency: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, index: Any) -> "Samples":
+        return Samples(self.rows[index], self.ratio[index], self.efficiency[index])
+
+    @staticmethod
+    def join(pieces: "list[Samples]") -> "Samples":
+        return Samples(
+            np.concatenate([np.empty((0, ROW_BYTES), np.uint8), *(p.rows for p in pieces)]),
+            np.concatenate([[], *(p.ratio for p in pieces)]),
+            np.concatenate([[], *(p.efficiency for p in pieces)]),
+        )
+
+    def cells(self) -> np.ndarray:
+        """Each one's cell in a grid of size, ratio and efficiency that is fine where efficient."""
+        efficient = self.efficiency >= EFFICIENT
+        width = np.where(efficient, 0.02, 0.22)
+        ratio = (self.ratio.clip(-_RATIO_LIMIT, _RATIO_LIMIT) + _RATIO_LIMIT) // width
+        cell = (self.rows[:, COUNT] * 51.0 + self.efficiency // width) * 401 + ratio
+        return cell.astype(np.int64)
+
+    def yields(self) -> dict[str, list[int]]:
+        """By number of parts: how many are invalid, and how many lie in each band of efficiency."""
+        band = np.where(np.isnan(self.efficiency), 0, 1 + np.digitize(self.efficiency, BANDS))
+        sizes = self.rows[:, COUNT]
+        return {
+            str(size): np.bincount(band[sizes == size], minlength=len(BANDS) + 2).tolist()
+            for size in np.unique(sizes)
+        }
+
+
+def totals(groups: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
+    """For each member, the size of its group, or the sum of the group's weights."""
+    which = np.unique(groups, return_inverse=True)[1]
+    return np.bincount(which, weights)[which]
+
+
+def _to_table(samples: Samples, source: str) -> pa.Table:
+    counts = samples.rows[:, COUNT].astype(np.int32)
+    cells = samples.rows[:, PARTS:].reshape(-1, MAX_PARTS, 3)[
+        np.arange(MAX_PARTS) < counts[:, None]
+    ]
+    offsets = np.concatenate([[0], counts.cumsum()]).astype(np.int32)
+    return pa.table(
+        {
+            "parts": pa.ListArray.from_arrays(
+                offsets, pa.FixedSizeListArray.from_arrays(cells.ravel(), 3)
+            ),
+            "duty": np.array(DUTIES)[samples.rows[:, DUTY]],
+            "ratio": samples.ratio,
+            "efficiency": samples.efficiency,
+            "source": pa.repeat(source, len(samples)),
+        }
+    )
+
+
+def _from_table(table: pa.Table) -> Samples:
+    parts = table["parts"].combine_chunks()
+    counts = parts.value_lengths().to_numpy()
+    cells = np.zeros((len(table), MAX_PARTS, 3), np.uint8)
+    cells[np.arange(MAX_PARTS) < counts[:, None]] = (
+        parts.flatten().flatten().to_numpy().reshape(-1, 3)
+    )
+    duties = np.searchsorted(DUTIES, table["duty"].to_numpy())
+    rows = np.column_stack([counts, duties, cells.reshape(-1, 3 * MAX_PARTS)]).astype(np.uint8)
+    return Samples(rows, table["ratio"].to_numpy(), table["efficiency"].to_numpy())
+
+
+def read(folder: Path, bench: Bench) -> tuple[Samples, list[dict[str, Any]]]:
+    """Every sample in a folder, and each file's notes: its source, size and yields."""
+    pieces, notes = [], []
+    for path in sorted(folder.glob("*.parquet")):
+        try:
+            table = pq.read_table(path)
+            note = json.loads(table.schema.metadata[b"circuit_gym"])
+        except (pa.ArrowException, OSError, KeyError, TypeError) as error:
+            raise InputError(f"{path} is damaged, or was not written by collect: {error}") from None
+        if note["format"] != FORMAT:
+            raise InputError(f"{path} has format {note['format']}, and this version reads {FORMAT}")
+        bench.require(note["bench"], str(path), "Use that bench, or another folder.")
+        pieces.append(_from_table(table))
+        notes.append(note)
+    return Samples.join(pieces), notes
+
+
+class Dataset:
+    """A folder being added to. It holds canonical forms, each once."""
+
+    def __init__(self, folder: Path, bench: Bench) -> None:
+        self.folder, self.bench = folder, bench
+        self.samples, self.notes = read(folder, bench)
+        self._known = {row.tobytes() for row in self.samples.rows}
+        self._crowds = Counter(self.samples.cells().tolist())
+
+    def add(
+        self, found: Samples, source: str, asked: int, per_cell: float, rng: np.random.Generator
+    ) -> None:
+        """Write a file of the valid samples that are new, thinned where the grid is crowded.
+
+        `asked` is how much of the source's quota they stand for, which resuming goes by.
+
+        A cell takes its first `per_cell` circuits, and then grows as the cube root of what it is
+        offered. So rare ratios are kept whole, and common ones still count for somewhat more.
+        """
+        valid = found[~np.isnan(found.efficiency)]
+        cells = valid.cells()
+        room = per_cell / np.sqrt(1 - rng.random(len(valid)))
+        distinct, which = np.unique(cells, return_inverse=True)
+        crowds = np.array([self._crowds[cell] for cell in distinct.tolist()])[which]
+        kept = []
+        for index in np.flatnonzero(crowds < room).tolist():
+            cell = int(cells[index])
+            if self._crowds[cell] < room[index]:
+                packed = Converter.unpack(valid.rows[index]).canonical().packed
+                if packed not in self._known:
+                    self._known.add(packed)
+                    self._crowds[cell] += 1
+                    valid.rows[index] = np.frombuffer(packed, np.uint8)
+                    kept.append(index)
+        fresh = valid[np.array(kept, np.int64)]
+        note = {"format": FORMAT, "bench": asdict(self.bench), "source": source}
+        note |= {"asked": asked, "kept": len(fresh), "yields": found.yields()}
+        table = _to_table(fresh, source)
+        self.folder.mkdir(parents=True, exist_ok=True)
+        partial = self.folder / ".partial"
+        pq.write_table(table.replace_schema_metadata({"circuit_gym": json.dumps(note)}), partial)
+        partial.replace(self.folder / f"{len(self.notes):06d}.parquet")
+        self.samples = Samples.join([self.samples, fresh])
+        self.notes.append(note)

@@ -1,0 +1,84 @@
+"""A converter as SPICE text. Nets are renamed, so nothing that a user typed reaches NGSpice."""
+
+from circuit_gym.spice.numbers import format_number
+from circuit_gym.topology.converter.bench import EDGE_S, PERIODS, WINDOW, Bench
+from circuit_gym.topology.converter.circuit import Converter
+
+
+def _number(value: float) -> str:
+    return format_number(float(f"{value:.12g}"))
+
+
+def _elements(converter: Converter, bench: Bench, ground: str) -> list[str]:
+    period = 1 / bench.frequency_hz
+    timing = " ".join(map(_number, [0, EDGE_S, EDGE_S, converter.duty * period, period]))
+    ends = {
+        "Sa": "ga gb switch",
+        "Sb": "gb ga switch",
+        "C": _number(bench.capacitance_f),
+        "L": _number(bench.inductance_h),
+    }
+    return [
+        *(
+            f"{name} {a} {b} {ends[kind]}".replace("GND", ground)
+            for name, (kind, a, b) in zip(converter.names, converter.parts, strict=True)
+        ),
+        "* A switch opens when its control passes 50 V, so both conduct for half of each edge.",
+        f".model switch sw ron={_number(bench.open_ohm)} roff={_number(bench.closed_ohm)} vt=50",
+        f"Vga ga {ground} pulse(0 100 {timing})",
+        f"Vgb gb {ground} pulse(100 0 {timing})",
+    ]
+
+
+def subcircuit(converter: Converter, bench: Bench) -> str:
+    """The converter and its gate drive, with the pins `VIN VOUT COM`."""
+    body = _elements(converter, bench, "COM")
+    return "\n".join([f"* {converter}", ".subckt converter VIN VOUT COM", *body, ".ends\n"])
+
+
+def deck(converter: Converter, bench: Bench, *commands: str) -> str:
+    """The converter on its bench."""
+    lines = [
+        f"* {converter}",
+        ".option reltol=1e-5",  # the default is now and then off by more than 0.001
+        f"Vsrc src 0 {_number(bench.source_v)}",
+        f"Rin src VIN {_number(bench.source_ohm)}",
+        f"Rload VOUT 0 {_number(bench.load_ohm)}",
+        f"Cload VOUT 0 {_number(bench.load_f)}",
+        *_elements(converter, bench, "0"),
+        *commands,
+        ".end\n",
+    ]
+    return "\n".join(lines)
+
+
+def transient(bench: Bench) -> str:
+    """The analysis, which keeps the window and one period before it."""
+    times = [0.01, PERIODS, PERIODS - WINDOW - 1]
+    return "tran " + " ".join(_number(periods / bench.frequency_hz) for periods in times)
+
+
+def verification(converter: Converter, bench: Bench) -> str:
+    """A deck for which `ngspice -b` prints the ratio and the efficiency."""
+    start, end, window = (
+        _number(periods / bench.frequency_hz) for periods in (PERIODS - WINDOW, PERIODS, WINDOW)
+    )
+    volts, span = _number(bench.source_v), f"from={start} to={end}"
+    return deck(
+        converter,
+        bench,
+        ".control",
+        "set num_threads=1",
+        "save v(vout) i(vsrc)",
+        transient(bench),
+        f"let watts = v(vout)^2 / {_number(bench.load_ohm)}",
+        f"meas tran volts integ v(vout) {span}",
+        f"meas tran charge integ i(vsrc) {span}",
+        f"meas tran energy integ watts {span}",
+        f"let pout = energy / {window}",
+        f"let ratio = volts / {window} / {volts}",
+        f"let efficiency = pout * (pout ge 1m) / (-{volts} * charge / {window} + 0.01)",
+        "print ratio efficiency",
+        "quit",
+        ".endc",
+    )

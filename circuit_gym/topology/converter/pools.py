@@ -1,0 +1,51 @@
+"""Files of targets, one JSON object a line."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+from circuit_gym.errors import InputError
+from circuit_gym.topology.converter.bench import Bench
+from circuit_gym.topology.converter.target import Target
+
+FORMAT = 1
+NAMES = ("pool", "benchmark")
+SHIPPED = Path(__file__).parent / "targets"  # pool.jsonl for the env, benchmark.jsonl for evaluate
+
+
+def read_targets(name: str | Path, bench: Bench) -> list[Target]:
+    """From a file, or the shipped `pool` or `benchmark`. A line may say what bench it is for."""
+    path = SHIPPED / f"{name}.jsonl" if name in NAMES else Path(name)
+    targets = []
+    with path.open(encoding="utf-8-sig", errors="replace") as lines:
+        for number, line in enumerate(lines, start=1):
+            try:
+                if line.strip():
+                    targets.append(_parse(line, bench))
+            except (ValueError, RecursionError) as error:
+                cause = (
+                    f"not JSON: {error.msg}" if isinstance(error, json.JSONDecodeError) else error
+                )
+                raise InputError(f"{path}, line {number}: {cause}") from None
+    if not targets:
+        raise InputError(f"{path} holds no targets")
+    return targets
+
+
+def _parse(line: str, bench: Bench) -> Target:
+    record = json.loads(line)
+    if not isinstance(record, dict):
+        raise InputError("a line must be one JSON object")
+    if record.get("format", FORMAT) != FORMAT:
+        raise InputError(f"it has format {record['format']!r}, and this version reads {FORMAT}")
+    if "bench" in record:
+        remedy = "Give a target of your own, or draw some with experiments.draw_targets."
+        bench.require(record["bench"], "this target", remedy)
+    return Target.from_json(record)
+
+
+def write_targets(targets: list[Target], bench: Bench) -> str:
+    """Each line records where its bench differs from the paper's."""
+    changed = dict(sorted(asdict(bench).items() - asdict(Bench()).items()))
+    extra = {"bench": changed, "format": FORMAT}
+    return "".join(json.dumps(target.to_json() | extra) + "\n" for target in targets)

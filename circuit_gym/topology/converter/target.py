@@ -1,0 +1,78 @@
+"""What is asked of a converter, and the paper's reward for how near one comes."""
+
+import math
+import reprlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from circuit_gym.errors import InputError
+from circuit_gym.topology.converter.circuit import KINDS, MAX_PARTS, parse_kind
+
+TOLERANCE = 0.01
+KEYS = ("components", "ratio", "efficiency")
+
+
+def check_number(name: str, value: Any, low: float, high: float) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float | np.number):
+        raise InputError(f"{name} must be a number, not {reprlib.repr(value)}")
+    if not low <= value <= high:
+        raise InputError(f"{name} must be from {low:g} to {high:g}, not {reprlib.repr(value)}")
+    return float(value)
+
+
+@dataclass(frozen=True)
+class Target:
+    """With `components`, a circuit of just those parts must come near both figures.
+
+    With None, any parts will do, the fewer the better, and the efficiency is a minimum.
+    """
+
+    components: Sequence[str] | None
+    ratio: float
+    efficiency: float
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "ratio", check_number("ratio", self.ratio, -100, 100))
+        object.__setattr__(self, "efficiency", check_number("efficiency", self.efficiency, 0, 1))
+        if self.components is None:
+            return
+        if isinstance(self.components, str) or not isinstance(self.components, Sequence):
+            raise InputError("components must be a list such as [Sa, Sb, L]")
+        if not 2 <= len(self.components) <= MAX_PARTS:
+            raise InputError(
+                f"a target has 2 to {MAX_PARTS} components, not {len(self.components)}"
+            )
+        kinds = sorted(map(parse_kind, self.components), key=KINDS.index)
+        object.__setattr__(self, "components", tuple(kinds))
+
+    @classmethod
+    def from_json(cls, record: Mapping[str, Any]) -> Self:
+        for key in KEYS[1:]:
+            if key not in record:
+                raise InputError(f'a target needs "ratio" and "efficiency", and "{key}" is missing')
+        return cls(record.get("components"), record["ratio"], record["efficiency"])
+
+    def to_json(self) -> dict[str, Any]:
+        components = None if self.components is None else list(self.components)
+        return {"components": components, "ratio": self.ratio, "efficiency": self.efficiency}
+
+    def kinds(self) -> np.ndarray:
+        """The index of each component's kind."""
+        if self.components is None:
+            raise InputError("FM tokens need the target's components. Only anneal can do without.")
+        return np.array([KINDS.index(kind) for kind in self.components])
+
+    def errors(self, ratio: float, efficiency: float) -> tuple[float, float]:
+        most = math.inf if self.components is not None else self.efficiency
+        return abs(ratio - self.ratio), abs(min(efficiency, most) - self.efficiency)
+
+    def reward(self, ratio: float, efficiency: float) -> float:
+        """The paper's equation 1."""
+        return sum(0.5 * max(0.0, 1 - error) for error in self.errors(ratio, efficiency))
+
+    def met(self, ratio: float, efficiency: float, tolerance: float) -> bool:
+        enough = self.components is not None or efficiency >= self.efficiency
+        return enough and max(self.errors(ratio, efficiency)) <= tolerance
