@@ -26,14 +26,15 @@ class PPO(Settings):
     steps: Annotated[int, Field(ge=2, le=65536)] = 8  # for each env between updates
     batch_size: Annotated[int, Field(ge=2)] = 32
     epochs: PositiveInt = 4
-    learning_rate: PositiveFloat = 2.5e-3
+    learning_rate: PositiveFloat = 5e-4
     gamma: Share = 0.2
     gae_lambda: Share = 0.4
     clip_range: PositiveFloat = 0.4
     entropy: float = 0.0
     log_std: float = -0.7
-    layers: list[Annotated[int, Field(ge=1, le=8192)]] = Field([64, 64])
+    layers: list[Annotated[int, Field(ge=1, le=8192)]] = Field([256, 256, 128])
     shaping: bool = True  # learn from each step's change in the FOM
+    bonus_scale: Share = 1.0  # small for long episodes that pay only at the end
     _model: Any = None
 
     @model_validator(mode="after")
@@ -48,7 +49,13 @@ class PPO(Settings):
         torch.set_num_threads(1)  # faster at this size, and results do not depend on core count
         envs = ledger.problem.vector_env(self.envs, ledger.evaluate)
         adapted = ShapedVecEnv(envs, self.gamma) if self.shaping else BatchedVecEnv(envs)
-        self._model = stable_baselines3.PPO(
+        algorithm: Any = stable_baselines3.PPO
+        policy: dict[str, Any] = {"log_std_init": self.log_std}
+        if hasattr(envs, "action_masks"):
+            from sb3_contrib import MaskablePPO
+
+            algorithm, policy = MaskablePPO, {}
+        self._model = algorithm(
             "MlpPolicy",
             adapted,
             n_steps=self.steps,
@@ -61,13 +68,15 @@ class PPO(Settings):
             ent_coef=self.entropy,
             policy_kwargs={
                 "net_arch": self.layers,
-                "log_std_init": self.log_std,
+                **policy,
                 "optimizer_kwargs": {"eps": 1e-5, "fused": True},
             },
             seed=seed,
             device="cpu",
         )
         self._model.set_logger(Logger(None, []))
+        if self.bonus:
+            self.bonus.weight, self.bonus_scale = self.bonus.weight * self.bonus_scale, 1.0
         intrinsic = IntrinsicCallback(self.bonus, seed) if self.bonus else None
         callbacks = [*filter(None, [intrinsic]), _ReportRewards(ledger, adapted, intrinsic)]
         self._model.learn(2**62, callbacks, log_interval=None)

@@ -1,17 +1,18 @@
 name: ppo
-jobs: [sizing]
+jobs: [sizing, converter]
 learns: true
 _target_: agents.ppo.PPO
 bonus: null
-envs: 8
-steps: 8  # for each env between updates
-batch_size: 32
+envs: ${oc.select:env.ppo.envs,8}
+steps: ${oc.select:env.ppo.steps,8}  # for each env between updates
+batch_size: ${oc.select:env.ppo.batch_size,32}
 epochs: 4
-learning_rate: 2.5e-3
-gamma: 0.2
-gae_lambda: 0.4
+learning_rate: 5e-4
+gamma: ${oc.select:env.ppo.gamma,0.2}
+gae_lambda: ${oc.select:env.ppo.gae_lambda,0.4}
 clip_range: 0.4
-entropy: 0.0
+entropy: ${oc.select:env.ppo.entropy,0.0}
 log_std: -0.7
-layers: [64, 64]  # for the policy, and again for the value function
-shaping: true
+layers: [256, 256, 128]  # for the policy, and again for the value function
+shaping: ${oc.select:env.ppo.shaping,true}
+bonus_scale: ${oc.select:env.ppo.bonus_scale,1.0}

@@ -1,4 +1,4 @@
 name: random
-jobs: [sizing]
+jobs: [sizing, converter]
 _target_: agents.random.Random
 envs: 16
