@@ -79,12 +79,16 @@ def run(
             "seconds": seconds,
             "replayed": history.last,
             "departed_at": ledger.departed_at or earlier.get("departed_at"),
-            "versions": {"python": sys.version.split()[0]} | {p: version(p) for p in _PACKAGES},
+            "versions": versions(),
             **problem.summary(),
             "best": delivery.best if delivery else None,
         }
         write_files(folder, {"result.json": json.dumps(result, indent=2, allow_nan=False) + "\n"})
     return result, delivery
+
+
+def versions() -> dict[str, str]:
+    return {"python": sys.version.split()[0]} | {name: version(name) for name in _PACKAGES}
 
 
 @contextmanager

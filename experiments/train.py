@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from hydra.core.hydra_config import HydraConfig
 from hydra.types import RunMode
@@ -16,13 +16,23 @@ from experiments.console import print_table
 from experiments.folder import claim, read_stored, write_files
 from experiments.settings import RunSettings
 
+Settings = TypeVar("Settings", bound=RunSettings)
+
 
 def main(config: DictConfig) -> None:
+    settings, folder, resuming = locate(RunSettings, config)
+    result = train(settings, folder, resuming, alone=HydraConfig.get().mode == RunMode.RUN)
+    if result["status"] == "interrupted":
+        raise KeyboardInterrupt
+
+
+def locate(kind: type[Settings], config: DictConfig) -> tuple[Settings, Path, bool]:
+    """A run's settings and folder, and whether it goes on from what the folder holds."""
     hydra = HydraConfig.get()
     folder = Path(hydra.runtime.output_dir)
     with suppress(OSError):
         folder.rmdir()  # Hydra has just made it, and a refused run should leave nothing behind
-    settings = read_options(RunSettings, config)
+    settings = read_options(kind, config)
     if isinstance(settings.resume, str):
         folder = Path(settings.resume)
     resuming = isinstance(settings.resume, str) or bool(
@@ -31,9 +41,7 @@ def main(config: DictConfig) -> None:
     if resuming:
         given = [re.split("[=@]", text.lstrip("+~"))[0] for text in hydra.overrides.task]
         settings = settings.resumed(folder, given)
-    result = train(settings, folder, resuming, alone=hydra.mode == RunMode.RUN)
-    if result["status"] == "interrupted":
-        raise KeyboardInterrupt
+    return settings, folder, resuming
 
 
 def train(settings: RunSettings, folder: Path, resuming: bool, alone: bool) -> dict[str, Any]:

@@ -1,0 +1,28 @@
+"""What the planners share."""
+
+from collections import defaultdict
+
+from pydantic import Field, PrivateAttr
+
+from agents.base import Settings
+from agents.search.prior import Prior
+from agents.search.stored import StoredPrior
+from circuit_gym.errors import InputError
+from circuit_gym.ledger import Ledger
+from circuit_gym.topology.game import TokenGame, TokenProblem
+
+
+class Planner(Settings):
+    prior: Prior = Field(default_factory=StoredPrior)
+    _stats: dict[str, float] = PrivateAttr(default_factory=lambda: defaultdict(float))
+
+    @property
+    def stats(self) -> dict[str, float]:
+        """Running totals, such as `model_seconds`. They never affect the search."""
+        return self._stats
+
+
+def game_of(ledger: Ledger) -> TokenGame:
+    if not isinstance(ledger.problem, TokenProblem):
+        raise InputError("a planner needs a problem with a token game")
+    return ledger.problem.game()

@@ -1,0 +1,136 @@
+"""One training loop for every kind of prior."""
+
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from agents.search import stored
+from circuit_gym.errors import InputError
+from circuit_gym.topology.game import Corpus
+
+_CHECKPOINT_S = 60
+_REPORT_STEPS = 50
+
+
+class Learner(ABC):
+    """A model, with its loss and optimisers."""
+
+    name: str
+    shape: dict[str, Any]  # JSON: all that is needed to build the model again
+    model: torch.nn.Module
+
+    @abstractmethod
+    def optimizers(self) -> list[torch.optim.Optimizer]: ...
+
+    @abstractmethod
+    def losses(
+        self, corpus: Corpus, indices: np.ndarray, rng: np.random.Generator
+    ) -> Iterator[torch.Tensor]:
+        """The summed negative log likelihood of some examples, in one or more pieces."""
+
+
+def best_device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def _precision(device: torch.device) -> torch.autocast:
+    """bfloat16 where the hardware has it. Elsewhere it is slower than float32."""
+    on_gpu = device.type == "cuda"
+    fast = torch.cuda.is_bf16_supported(False) if on_gpu else torch.cpu._is_avx512_bf16_supported()
+    return torch.autocast(device.type, torch.bfloat16, enabled=fast)
+
+
+def train(
+    learner: Learner,
+    corpus: Corpus,
+    folder: Path,
+    steps: int,
+    batch: int,
+    seed: int,
+    report: Callable[[int, dict[str, float]], None],
+) -> None:
+    """Train to `steps`, from the checkpoint in `folder` if it has one, and write the prior there.
+
+    `report` gets losses in nats per example. One example in a hundred is held out.
+    """
+    device = best_device()
+    model = learner.model.to(device)
+    optimizers = learner.optimizers()
+    rates = [(group, group["lr"]) for optimizer in optimizers for group in optimizer.param_groups]
+    description = {
+        "model": learner.name,
+        "shape": learner.shape,
+        "language": corpus.language.name,
+        "setting": dict(corpus.setting),
+        "examples": len(corpus.weights),
+        "batch": batch,
+        "seed": seed,
+    }
+    checkpoint, done = folder / "checkpoint.pt", 0
+    if checkpoint.exists():
+        saved = torch.load(checkpoint, device, weights_only=True)
+        if changed := [key for key, value in description.items() if saved[key] != value]:
+            raise InputError(f"{folder} holds a run with another {changed[0]}: use a new folder")
+        done = saved["step"]
+        model.load_state_dict(saved["weights"])
+        for optimizer, state in zip(optimizers, saved["optimizers"], strict=True):
+            optimizer.load_state_dict(state)
+        groups = [group for optimizer in optimizers for group in optimizer.param_groups]
+        rates = [(group, rate) for group, (_, rate) in zip(groups, rates, strict=True)]
+
+    def save(step: int) -> None:
+        weights = model.state_dict()
+        states = [optimizer.state_dict() for optimizer in optimizers]
+        folder.mkdir(parents=True, exist_ok=True)
+        state = {"format": stored.FORMAT, "step": step, "weights": weights, "optimizers": states}
+        torch.save(description | state, folder / "checkpoint.partial")
+        (folder / "checkpoint.partial").replace(checkpoint)
+        halves = {
+            name: value.detach().half().cpu().numpy() for name, value in model.named_parameters()
+        }
+        stored.save(folder, description | {"steps": step}, halves)
+
+    # Only examples that are drawn rarely are held out, so that no rare kind goes missing.
+    common = np.flatnonzero(corpus.weights <= 3 * corpus.weights.mean())
+    held_out = np.random.default_rng(0).permutation(common)[: min(512, len(corpus.weights) // 100)]
+    weights = corpus.weights.copy()
+    weights[held_out] = 0
+    cumulative = np.cumsum(weights / weights.sum())
+    saved_at, recent = time.monotonic(), []
+    for step in range(done + 1, steps + 1):
+        rng = np.random.default_rng([seed, step])
+        torch.manual_seed(int(rng.integers(2**31)))
+        for group, rate in rates:  # a short warm-up, a plateau, and a long straight decay
+            group["lr"] = rate * min(
+                1, step / min(100, steps / 10), (steps - step + 1) / (0.7 * steps)
+            )
+        losses = learner.losses(
+            corpus, cumulative[:-1].searchsorted(rng.random(batch), "right"), rng
+        )
+        total = 0.0
+        model.train()
+        with _precision(device):
+            for loss in losses:
+                (loss / batch).backward()
+                total += loss.item() / batch
+        torch.nn.utils.clip_grad_norm_(model.parameters(), 10.0)
+        for optimizer in optimizers:
+            optimizer.step()
+            optimizer.zero_grad()
+        recent.append(total)
+        if step % _REPORT_STEPS == 0 or step == steps:
+            figures, recent = {"loss/train": float(np.mean(recent))}, []
+            if len(held_out) and (step % (10 * _REPORT_STEPS) == 0 or step == steps):
+                model.eval()
+                with torch.no_grad(), _precision(device):
+                    pieces = learner.losses(corpus, held_out, np.random.default_rng(0))
+                    figures["loss/held_out"] = sum(map(float, pieces)) / len(held_out)
+            report(step, figures)
+        if step == steps or time.monotonic() - saved_at > _CHECKPOINT_S:
+            save(step)
+            saved_at = time.monotonic()

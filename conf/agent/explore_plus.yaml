@@ -1,0 +1,8 @@
+name: explore_plus
+jobs: [converter]
+budget: 100
+_target_: agents.search.ExplorePlus
+prior:
+  _target_: agents.search.StoredPrior
+  path: null # a folder from train_prior; by default, the shipped prior
+  any_setting: false # whether a prior made on another bench will do, with a warning

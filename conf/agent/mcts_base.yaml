@@ -1,0 +1,4 @@
+defaults: [mcts_puct, _self_]
+
+name: mcts_base
+guided: false

@@ -1,0 +1,4 @@
+defaults: [explore, _self_]
+
+name: mcts_puct
+p: null

@@ -1,0 +1,4 @@
+defaults: [beam, _self_]
+
+name: one_shot
+width: 1

@@ -1,0 +1,10 @@
+name: sample_filter
+jobs: [converter]
+budget: 100
+_target_: agents.search.SampleFilter
+temperature: 1.2
+top_k: 3
+prior:
+  _target_: agents.search.StoredPrior
+  path: null # a folder from train_prior; by default, the shipped prior
+  any_setting: false # whether a prior made on another bench will do, with a warning

@@ -1,0 +1,18 @@
+defaults:
+  - command
+  - agent: explore
+  - env: converter
+  - _self_
+
+output: ???       # a folder. Running again goes on until each quota below is filled.
+sizes: [3, 10]    # the fewest and the most parts
+random: 60000000  # stage 1: random circuits
+edited: 40000000  # stage 1: random edits of the rarest circuits so far
+searched: 0       # stage 2: targets for the agent, whose every circuit is kept
+budget: 100       # simulations for each of those targets
+per_cell: 20      # stage 1 is thinned beyond so many circuits of one size, ratio and efficiency
+seed: 0
+
+hydra:
+  help:
+    header: Build a data set of simulated converters, on every core.

@@ -1,0 +1,110 @@
+"""Build a data set of simulated converters: first at random, then by search."""
+
+import math
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from omegaconf import DictConfig
+from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
+from rich.progress import track
+
+from circuit_gym.errors import InputError
+from circuit_gym.topology.converter import collection
+from circuit_gym.topology.converter.circuit import KINDS, Converter, pack
+from circuit_gym.topology.converter.dataset import BANDS, Dataset, Samples
+from circuit_gym.topology.converter.target import Target
+from experiments.build import check_pair
+from experiments.command import launch, read_options
+from experiments.console import print_table
+from experiments.converter.options import ROUND, DrawOptions
+from experiments.converter.search import Search, Searcher
+from experiments.folder import claim
+
+_ROUNDS = {"random": ROUND, "edited": ROUND, "searched": 200}  # how much goes into one file
+
+
+class Options(DrawOptions):
+    agent: dict[str, Any]
+    random: NonNegativeInt
+    edited: NonNegativeInt
+    searched: NonNegativeInt
+    budget: PositiveInt
+    per_cell: PositiveFloat
+
+
+def main(config: DictConfig) -> None:
+    options = read_options(Options, config)
+    folder, bench = Path(options.output), options.bench
+    check_pair(options.agent, options.env)
+    with claim(folder, resuming=True):
+        data = Dataset(folder, bench)
+        for source, most in _ROUNDS.items():
+            done = sum(note["asked"] for note in data.notes if note["source"] == source)
+            quota = getattr(options, source)
+            for start in track(range(done, quota, most), source, disable=done >= quota):
+                count = min(most, quota - start)
+                rng = np.random.default_rng([options.seed, 1, len(data.notes)])
+                found = _find(source, start, count, options, data, rng)
+                data.add(
+                    found,
+                    source,
+                    count,
+                    math.inf if source == "searched" else options.per_cell,
+                    rng,
+                )
+    print_table(yield_table(data.notes))
+    print(f"{folder} holds {len(data.samples):,} distinct valid circuits.")
+
+
+def _find(
+    source: str, start: int, count: int, options: Options, data: Dataset, rng: np.random.Generator
+) -> Samples:
+    if source == "random":
+        return collection.random_circuits(count, options.size_range, data.bench, rng)
+    if source == "edited":
+        if not len(data.samples):
+            raise InputError("there are no circuits to edit: ask for some with random=N")
+        return collection.edited_circuits(count, options.size_range, data.samples, data.bench, rng)
+    targets = [(start + i, _wish(options.size_range, rng)) for i in range(count)]
+    searcher = Searcher(
+        options.agent, options.env, options.budget, options.seed, stop_at_spec=False
+    )
+    found = {
+        design: figures for each in searcher.each(targets, _figures) for design, figures in each
+    }
+    return Samples(pack(found), *np.array(list(found.values())).reshape(-1, 2).T)
+
+
+def _wish(sizes: range, rng: np.random.Generator) -> Target:
+    """An efficient converter, which may or may not exist."""
+    parts = ["Sa", "Sb", *rng.choice(KINDS, rng.choice(sizes) - 2)]
+    return Target(parts, rng.uniform(*collection.RATIOS), rng.uniform(0.85, 1))
+
+
+def _figures(search: Search) -> list[tuple[Converter, list[float]]]:
+    return [
+        (design, [outcome.metrics.get(name, math.nan) for name in ("ratio", "efficiency")])
+        for _, design, outcome in search.records
+    ]
+
+
+def yield_table(notes: Iterable[dict[str, Any]]) -> list[tuple[str, ...]]:
+    """Before thinning. Efficiencies are shares of the valid circuits."""
+    counts: dict[tuple[str, int], Any] = {}
+    for note in notes:
+        for size, bands in note["yields"].items():
+            key = note["source"], int(size)
+            counts[key] = counts.get(key, 0) + np.array(bands)
+    edges = [f"{edge:.0%}" for edge in BANDS]
+    between = [f"to {edge}" for edge in edges[1:]]
+    table = [("source", "parts", "circuits", "valid", f"< {edges[0]}", *between, f"> {edges[-1]}")]
+    for (source, size), bands in counts.items():
+        shares = [bands[1:].sum() / bands.sum(), *bands[1:] / max(1, bands[1:].sum())]
+        table.append((source, str(size), f"{bands.sum():,}", *(f"{share:.1%}" for share in shares)))
+    return table
+
+
+if __name__ == "__main__":
+    launch("collect", main)

@@ -1,0 +1,77 @@
+"""One agent on many converter targets, each in a search of its own."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TypeVar
+
+import joblib
+import numpy as np
+
+from circuit_gym.ledger import Finished, Ledger, Listener, Record
+from circuit_gym.problem import Outcome
+from circuit_gym.topology.converter.circuit import Converter
+from circuit_gym.topology.converter.target import Target
+from experiments.build import Group, build_agent, build_problem
+
+Summary = TypeVar("Summary")
+
+
+class Search(Listener):
+    """What one target's search simulated, and where its time went."""
+
+    def __init__(self, target: Target, ledger: Ledger[Converter]) -> None:
+        self.target, self.ledger = target, ledger
+        self.records: list[Record[Converter]] = []
+        self.stats = {"simulator_seconds": 0.0}
+        ledger.listeners.append(self)
+        simulate = ledger.problem.evaluate
+
+        def timed(designs: Sequence[Converter]) -> list[Outcome]:
+            began = time.perf_counter()
+            outcomes = simulate(designs)
+            self.stats["simulator_seconds"] += time.perf_counter() - began
+            return outcomes
+
+        ledger.problem.evaluate = timed  # type: ignore[method-assign]
+
+    def on_records(self, records: Sequence[Record]) -> None:
+        self.records += records
+
+
+@dataclass(frozen=True)
+class Searcher:
+    agent: Group
+    env: Group
+    budget: int
+    seed: int
+    stop_at_spec: bool | None = None
+    max_seconds: float | None = None
+
+    def each(
+        self,
+        targets: Sequence[tuple[int, Target]],
+        summarise: Callable[[Search], Summary],
+        workers: int | None = None,
+    ) -> Iterator[Summary]:
+        """In order, on every core. A target's number and the seed alone decide its search."""
+        jobs = min(workers or joblib.cpu_count(), len(targets) or 1)
+        return joblib.Parallel(jobs, return_as="generator")(
+            joblib.delayed(self._one)(number, target, summarise) for number, target in targets
+        )
+
+    def _one(self, number: int, target: Target, summarise: Callable[[Search], Summary]) -> Summary:
+        agent = build_agent(self.agent)
+        with build_problem(self.env | target.to_json(), workers=1) as problem:
+            stop = not problem.has_objective if self.stop_at_spec is None else self.stop_at_spec
+            ledger = problem.open_ledger(
+                self.budget, stop_at_spec=stop, max_seconds=self.max_seconds
+            )
+            search = Search(target, ledger)
+            with suppress(Finished):
+                agent.run(ledger, int(np.random.default_rng([self.seed, number]).integers(2**30)))
+            search.stats["seconds"] = ledger.seconds
+        for name, value in getattr(agent, "stats", {}).items():
+            search.stats[name] = search.stats.get(name, 0) + value
+        return summarise(search)

@@ -1,0 +1,53 @@
+"""Train a prior for the planners on a collected data set."""
+
+from pathlib import Path
+from typing import Any
+
+from omegaconf import DictConfig
+from pydantic import BaseModel, ConfigDict, NonNegativeInt, PositiveInt
+
+from circuit_gym.topology.converter.corpus import ConverterCorpus
+from experiments.build import build
+from experiments.command import launch, read_options
+from experiments.converter.options import converter_bench
+from experiments.folder import claim
+
+
+class Options(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+    env: dict[str, Any]
+    model: dict[str, Any]
+    data: str
+    output: str
+    size: PositiveInt | None
+    steps: PositiveInt
+    batch: PositiveInt
+    seed: NonNegativeInt
+
+
+def main(config: DictConfig) -> None:
+    options = read_options(Options, config)
+    corpus = ConverterCorpus(options.data, converter_bench(options.env), options.size)
+    import torch  # slow to load, so mistakes are found first
+    from torch.utils.tensorboard import SummaryWriter
+
+    from agents.search.training import train
+
+    torch.manual_seed(options.seed)
+    learner = build("model", options.model, _partial_=True)(corpus.language)
+    folder = Path(options.output)
+    with claim(folder, resuming=True), SummaryWriter(str(folder), flush_secs=10) as board:
+
+        def report(step: int, figures: dict[str, float]) -> None:
+            for tag, value in figures.items():
+                board.add_scalar(tag, value, step)
+            shown = ", ".join(f"{tag} {value:.3f}" for tag, value in figures.items())
+            print(f"step {step:,} of {options.steps:,}: {shown}", flush=True)
+
+        train(learner, corpus, folder, options.steps, options.batch, options.seed, report)
+    print(f"The prior is in {folder}. Use it with agent.prior.path={folder}")
+
+
+if __name__ == "__main__":
+    launch("train_prior", main)
