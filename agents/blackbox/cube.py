@@ -7,9 +7,10 @@ import numpy as np
 from circuit_gym.ledger import Ledger
 from circuit_gym.problem import Outcome
 from circuit_gym.sizing.env import START_SPREAD
+from circuit_gym.sizing.goals import Aimed
 from circuit_gym.sizing.problem import SizingProblem
 from circuit_gym.sizing.space import Values
-from circuit_gym.sizing.specs import Limit, shortfall
+from circuit_gym.sizing.specs import Limit, Specs, shortfall
 
 
 class Cube:
@@ -18,10 +19,12 @@ class Cube:
     It is the FOM up to 0, and beyond that, from 0 to 2, the objective if there is one.
     """
 
-    def __init__(self, ledger: Ledger) -> None:
+    def __init__(self, ledger: Ledger, goal: Specs | None = None) -> None:
+        """A `goal` replaces the specs of a GoalProblem."""
         assert isinstance(ledger.problem, SizingProblem)
         self._ledger, self.problem = ledger, ledger.problem
         self.size = self.problem.space.size
+        self._goal, self.specs = goal, goal or self.problem.specs
         self._reference: Limit | None = None
 
     def __call__(self, positions: np.ndarray) -> np.ndarray:
@@ -29,7 +32,10 @@ class Cube:
         return np.array([self._merit(outcome) for outcome in outcomes])
 
     def outcomes(self, designs: Sequence[Values]) -> list[Outcome]:
-        outcomes = self._ledger.evaluate(designs)
+        goal = self._goal
+        outcomes = self._ledger.evaluate(
+            [Aimed(each, goal) for each in designs] if goal else designs
+        )
         self._ledger.report_rewards(sum(outcome.score for outcome in outcomes) / len(outcomes))
         return outcomes
 

@@ -6,7 +6,7 @@ neighbourhood, and a linear term carries each metric's trend beyond it.
 
 import numpy as np
 
-LINEAR, LENGTH, NOISE = 1.0, 2.0, 1e-3
+LINEAR, LENGTH, NOISE = 1.0, 1.5, 1e-4
 
 
 class Gaussian:
@@ -54,3 +54,25 @@ class Gaussian:
         r = np.sqrt(np.maximum(squared, 0) * (5 / LENGTH**2))
         decay = np.exp(-r)
         return (1 + r + r * r / 3) * decay, (5 / 3 / LENGTH**2) * (1 + r) * decay
+
+
+def softmin(margins: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A smooth minimum of each row, sharper near zero, and each margin's share in it."""
+    least = margins.min(1, keepdims=True)
+    sharpness = 5 / np.maximum(1 / 16, -least)
+    shares = np.exp(sharpness * (least - margins))
+    total = shares.sum(1, keepdims=True)
+    return (least - np.log(total) / sharpness)[:, 0], shares / total
+
+
+def ascend(
+    model: Gaussian, x: np.ndarray, low: np.ndarray, high: np.ndarray, reach: np.ndarray, count: int
+) -> np.ndarray:
+    """Raise the predicted worst margin from each row of `x`: projected gradients with momentum."""
+    heading = np.zeros_like(x)
+    for stride in np.geomspace(0.6, 0.03, count):
+        slope = model.gradient(softmin(model.predict(x))[1])
+        slope[np.where(slope < 0, x <= low, x >= high)] = 0
+        heading = 0.5 * heading + slope / (np.abs(slope).max(1, keepdims=True) + 1e-12)
+        x = np.minimum(np.maximum(x + stride * reach * heading, low), high)
+    return x

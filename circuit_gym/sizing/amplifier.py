@@ -12,7 +12,7 @@ from circuit_gym.sizing.bench import Bench, Metrics
 from circuit_gym.sizing.circuit import Amplifier
 from circuit_gym.sizing.response import Response
 from circuit_gym.sizing.space import Values
-from circuit_gym.sizing.specs import MIN_DAMPING, NEAR_FOR_DAMPING, Specs
+from circuit_gym.sizing.specs import MIN_DAMPING, NEAR_FOR_DAMPING, shortfall
 from circuit_gym.spice.deck import Deck
 
 if TYPE_CHECKING:
@@ -36,11 +36,10 @@ class AmplifierBench(Bench):
         deck: Deck,
         conditions: Values,
         amplifier: Amplifier,
-        specs: Specs,
         wanted: Collection[str],
     ) -> None:
         super().__init__(deck, conditions)
-        self.amplifier, self._specs = amplifier, specs
+        self.amplifier = amplifier
         self._requested = [name for name in ON_REQUEST if name in wanted]
         self.mosfets = [device for device in deck.devices if device.name[0] == "m"]
         self._sources = {  # each source of power, and its node
@@ -74,8 +73,12 @@ class AmplifierBench(Bench):
                 self._run(spice, name, metrics)
             elif unity:
                 metrics[name] = response.follower_damping(unity)
-        short = self._specs.shortfall(metrics)
-        if unity and self._specs.follower and short < NEAR_FOR_DAMPING:
+        short = sum(
+            shortfall(limit.margin(metrics))
+            for limit in self.specs.limits
+            if "." not in limit.metric
+        )
+        if unity and self.specs.follower and short < NEAR_FOR_DAMPING:
             metrics["follower_damping"] = metrics.get("damping") or response.follower_damping(unity)
             if not short and metrics["follower_damping"] >= MIN_DAMPING:
                 self._run(spice, "follower_error", metrics)

@@ -14,7 +14,6 @@ from circuit_gym.sizing.corners import Corner
 from circuit_gym.sizing.fixture import mount
 from circuit_gym.sizing.own_bench import OwnBench, script_of
 from circuit_gym.sizing.space import Space, Values
-from circuit_gym.sizing.specs import Specs
 from circuit_gym.spice import hierarchy
 from circuit_gym.spice.deck import Deck, Slot
 from circuit_gym.spice.flatten import Tuned
@@ -24,8 +23,8 @@ from circuit_gym.spice.source import Library, Source
 
 
 class Assembly:
-    def __init__(self, circuit: Circuit, specs: Specs, wanted: Iterable[str]) -> None:
-        self.circuit, self._specs, self._wanted = circuit, specs, tuple(wanted)
+    def __init__(self, circuit: Circuit, wanted: Iterable[str]) -> None:
+        self.circuit, self._wanted = circuit, tuple(wanted)
         self.library = Library()
         self.notes: list[str] = []
         self.slots: list[Slot] = []  # of the parameters, in any bench
@@ -63,8 +62,7 @@ class Assembly:
                 names = [n.removeprefix(prefix) for n in self._wanted if n.startswith(prefix)]
                 benches.append(OwnBench(deck, others, prefix, scripts[prefix], names))
             elif amplifier:
-                specs = self._specs.only(lambda name: "." not in name)
-                benches.append(AmplifierBench(deck, others, amplifier, specs, self._wanted))
+                benches.append(AmplifierBench(deck, others, amplifier, self._wanted))
         return benches
 
     def written(self, parameter: int) -> float | None:

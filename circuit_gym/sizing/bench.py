@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from circuit_gym.errors import SimulationError
 from circuit_gym.sizing import mismatch
 from circuit_gym.sizing.space import Values
+from circuit_gym.sizing.specs import Specs
 from circuit_gym.spice.deck import Deck
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ class Bench(ABC):
     """`values` is a design. One of NaNs is the netlist as it stands."""
 
     prefix = ""  # of its metrics' names
+    specs: Specs  # which say when the dearer measurements are worth making
 
     def __init__(self, deck: Deck, conditions: Values) -> None:
         self.deck, self.conditions = deck, conditions

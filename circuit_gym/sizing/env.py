@@ -26,16 +26,23 @@ SUCCESS_REWARD = 10.0
 class Walk:
     """The rules that the single env and the vector env share. Arrays have a row per env."""
 
-    def __init__(self, circuit: str | Path | SizingProblem, workers: int) -> None:
-        if not isinstance(circuit, SizingProblem):
-            circuit = SizingProblem(circuit, workers)
-            if circuit.circuit.path.parent != CIRCUITS:
-                circuit.check()
-        self.problem = circuit
-        self.size = self.problem.space.size
-        margins = len(self.problem.specs.limits) + 1
+    def __init__(self, problem: SizingProblem) -> None:
+        self.problem, self.size = problem, problem.space.size
+        margins = len(problem.specs.limits) + 1
         self.action_space = Box(-1.0, 1.0, (self.size,), np.float32)
-        self.observation_space = Box(-1.0, 1.0, (self.size + margins,), np.float32)
+        self.observation_space: Any = Box(-1.0, 1.0, (self.size + margins,), np.float32)
+
+    @classmethod
+    def of(cls, circuit: "str | Path | Walk", workers: int = 1) -> "Walk":
+        if isinstance(circuit, Walk):
+            return circuit
+        problem = SizingProblem(circuit, workers)
+        if problem.circuit.path.parent != CIRCUITS:
+            problem.check()
+        return cls(problem)
+
+    def designs(self, positions: np.ndarray) -> list[Any]:
+        return self.problem.space.designs(positions)
 
     def start(
         self, rng: np.random.Generator, count: int, options: dict | None = None
@@ -77,7 +84,7 @@ def _clip(values: np.ndarray) -> np.ndarray:
     return np.minimum(np.maximum(values, -1.0), 1.0)  # several times as fast as np.clip
 
 
-class SizingEnv(gymnasium.Env[np.ndarray, np.ndarray]):
+class SizingEnv(gymnasium.Env[Any, np.ndarray]):
     """Tune a circuit until it meets its specs. Each `reset` and each `step` is one simulation.
 
     ## Actions
@@ -101,8 +108,8 @@ class SizingEnv(gymnasium.Env[np.ndarray, np.ndarray]):
     `parameters`, `metrics`, `fom`, `is_success`, and `failure` (a name, or empty).
     """
 
-    def __init__(self, circuit: str | Path | SizingProblem, render_mode: None = None) -> None:
-        self._walk = Walk(circuit, workers=1)
+    def __init__(self, circuit: str | Path | Walk, render_mode: None = None) -> None:
+        self._walk = Walk.of(circuit)
         self.problem = self._walk.problem
         self.action_space = self._walk.action_space
         self.observation_space = self._walk.observation_space
@@ -124,10 +131,13 @@ class SizingEnv(gymnasium.Env[np.ndarray, np.ndarray]):
 
     def _visit(self, position: np.ndarray) -> tuple[np.ndarray, Outcome, dict[str, Any]]:
         self._position = position
-        designs = self.problem.space.designs(position)
+        designs = self._walk.designs(position)
         outcomes = self.problem.evaluate(designs)
-        observation = self._walk.observe(position, outcomes)[0]
+        observation = self._observation(position, outcomes[0])
         return observation, outcomes[0], self._walk.info(designs[0], outcomes[0])
+
+    def _observation(self, position: np.ndarray, outcome: Outcome) -> Any:
+        return self._walk.observe(position, [outcome])[0]
 
 
 class SizingVectorEnv(VectorEnv):
@@ -139,14 +149,14 @@ class SizingVectorEnv(VectorEnv):
     def __init__(
         self,
         num_envs: int,
-        circuit: str | Path | SizingProblem,
+        circuit: str | Path | Walk,
         workers: int = 1,
         max_episode_steps: int = SIZING_STEPS,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         evaluate: Evaluate[Values] | None = None,
         render_mode: None = None,
     ) -> None:
-        self._walk = Walk(circuit, workers)
+        self._walk = Walk.of(circuit, workers)
         self.problem, self.num_envs = self._walk.problem, num_envs
         self._evaluate, self._limit = evaluate or self.problem.evaluate, max_episode_steps
         self.metadata = {"autoreset_mode": AutoresetMode(autoreset_mode)}
@@ -201,7 +211,7 @@ class SizingVectorEnv(VectorEnv):
             self._steps[which] = 0
 
     def _visit(self, positions: np.ndarray) -> tuple[np.ndarray, list[Outcome]]:
-        outcomes = self._evaluate(self.problem.space.designs(positions))
+        outcomes = self._evaluate(self._walk.designs(positions))
         return self._walk.observe(positions, outcomes), outcomes
 
 

@@ -1,23 +1,24 @@
 """The sizing problem: a circuit file, ready to score designs."""
 
+import copy
 import hashlib
 import math
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from pydantic import NonNegativeInt, PositiveFloat, validate_call
 
 from circuit_gym.errors import InputError, SimulationError, suggest
 from circuit_gym.ledger import Ledger
-from circuit_gym.problem import Delivery, Evaluate, Outcome, Problem
+from circuit_gym.problem import Evaluate, Outcome, Problem
 from circuit_gym.sizing import amplifier, checks, delivery, trials
 from circuit_gym.sizing.assembly import Assembly
-from circuit_gym.sizing.circuit import CIRCUITS, load_circuit
+from circuit_gym.sizing.bench import Metrics
+from circuit_gym.sizing.circuit import CIRCUITS, Circuit, Spec, load_circuit
 from circuit_gym.sizing.corner_ledger import AtCorner, CornerLedger
 from circuit_gym.sizing.corners import corners_of
-from circuit_gym.sizing.simulator import Question, Simulator, merge
+from circuit_gym.sizing.simulator import Job, Question, Simulator, merge
 from circuit_gym.sizing.space import Space, Values
 from circuit_gym.sizing.specs import FOLLOWER_METRICS, Limit, Specs
 from circuit_gym.spice.numbers import parse_number
@@ -41,45 +42,51 @@ class SizingProblem(Problem[Any]):
         monte_carlo: NonNegativeInt = 0,
         monte_carlo_seed: NonNegativeInt = 0,
     ) -> None:
-        file = self.circuit = load_circuit(circuit)
+        file = load_circuit(circuit)
         self.monte_carlo, self.monte_carlo_seed = monte_carlo, monte_carlo_seed
         self.space = Space(file.parameters)
         self.as_written = (math.nan,) * self.space.size
-        limits = [
-            Limit(metric, value, sign)
-            for metric, spec in file.specs.items()
-            for value, sign in [(spec.min, 1), (spec.max, -1)]
-            if value is not None
-        ]
-        self.specs = Specs(tuple(limits), file.follower and file.amplifier is not None)
-        self.objective = file.minimize or file.maximize
-        self.has_objective = self.objective is not None
-        self.wanted = list(dict.fromkeys([*file.specs, *filter(None, [self.objective])]))
+        self._aim(file)
+        self._other_specs: Specs | None = None
         self.corners = corners_of(file)
         self.design_columns = (*self.space.names, *(["corner"] if self.corners[0].name else []))
         always = amplifier.METRICS if file.amplifier else ()
         follower = FOLLOWER_METRICS if self.specs.follower else ()
         self.metric_names = tuple(dict.fromkeys([*always, *self.wanted, *follower]))
-        self.assembly = Assembly(file, self.specs, self.wanted)
+        self.assembly = Assembly(file, self.wanted)
         self.benches = [self.assembly.benches(corner) for corner in self.corners]
         checks.check_text(self)
-        self.pool = Pool(Simulator(self.benches), workers, time_limit_s)
+        self.pool = Pool(Simulator(self.benches, self.specs), workers, time_limit_s)
         self._proven = False
 
-    def evaluate(self, designs: Sequence[Values | AtCorner]) -> list[Outcome]:
-        if len(self.corners) == 1 or not designs or isinstance(designs[0], AtCorner):
-            return self._simulate(
-                [tuple(d) if isinstance(d, AtCorner) else (d, 0) for d in designs]
+    def variant(self, specs: Mapping[str, Spec], **objective: str) -> Self:
+        """The same circuit and simulators, with other specs on metrics that it measures."""
+        for name in [*specs, *objective.values()]:
+            if name not in self.metric_names:
+                raise InputError(f"{name} is not measured. {suggest(name, self.metric_names)}")
+        self._prove()
+        other = copy.copy(self)
+        other._aim(
+            self.circuit.model_copy(
+                update={"specs": specs, "minimize": None, "maximize": None} | objective
             )
-        return [self.worst(self.at_corners(values)) for values in designs]  # type: ignore[arg-type]
+        )
+        other._other_specs, other.checks = other.specs, 0
+        return other
+
+    def evaluate(self, designs: Sequence[Any]) -> list[Outcome]:
+        specs = self._other_specs
+        if designs and isinstance(designs[0], AtCorner):
+            return self._simulate([Job(values, corner, specs) for values, corner in designs])
+        return self._at_worst_corner([Job(values, 0, specs) for values in designs])
 
     def at_corners(self, values: Values) -> list[Outcome]:
-        return self._simulate([(values, corner) for corner in range(len(self.corners))])
+        return self._simulate([Job(values, c, self._other_specs) for c in range(len(self.corners))])
 
-    def ask(self, questions: Sequence[Question]) -> list[Any]:
+    def ask(self, questions: Sequence[Job | Question]) -> list[Any]:
         """Answers from the benches, outside any budget. A failure is returned, not raised."""
         self.checks += len(questions)
-        return self.pool.map(questions)
+        return self.pool.map([question._replace(specs=self._other_specs) for question in questions])
 
     def measure(
         self, method: str, values: Values, cases: Sequence[tuple[int, tuple]]
@@ -87,16 +94,18 @@ class SizingProblem(Problem[Any]):
         """For each corner and arguments, the outcome of a way of measuring on all the benches."""
         benches = range(len(self.benches[0]))
         questions = [Question(method, values, c, b, more) for c, more in cases for b in benches]
-        answers, self.checks = self.pool.map(questions), self.checks + len(cases)
+        answers = self.ask(questions)
+        self.checks -= len(questions) - len(cases)  # a design's benches are one simulation
         each = [
             answers[start : start + len(benches)] for start in range(0, len(answers), len(benches))
         ]
         return [self.score(merge(results)) for results in each]
 
-    def score(self, result: dict[str, float] | SimulationError) -> Outcome:
+    def score(self, result: Metrics | SimulationError, specs: Specs | None = None) -> Outcome:
+        specs = specs or self.specs
         if isinstance(result, SimulationError):
-            return Outcome(self.specs.failed_fom, failure=result.name)
-        fom = self.specs.fom(result)
+            return Outcome(specs.failed_fom, failure=result.name)
+        fom = specs.fom(result)
         return Outcome(fom, fom == 0, result)
 
     def worst(self, outcomes: Sequence[Outcome]) -> Outcome:
@@ -132,9 +141,9 @@ class SizingProblem(Problem[Any]):
         return (CornerLedger if self.corners[0].name else Ledger)(self, budget, **options)
 
     def vector_env(self, num_envs: int, evaluate: Evaluate[Any]) -> "VectorEnv":
-        from circuit_gym.sizing.env import SizingVectorEnv
+        from circuit_gym.sizing.env import SizingVectorEnv, Walk
 
-        return SizingVectorEnv(num_envs, self, autoreset_mode="SameStep", evaluate=evaluate)
+        return SizingVectorEnv(num_envs, Walk(self), autoreset_mode="SameStep", evaluate=evaluate)
 
     def to_row(self, design: Values | AtCorner) -> tuple[str, ...]:
         if isinstance(design, AtCorner):
@@ -178,7 +187,7 @@ class SizingProblem(Problem[Any]):
             "failure": outcome.failure,
         }
 
-    def deliver(self, design: Values, outcome: Outcome) -> Delivery:
+    def deliver(self, design: Values, outcome: Outcome) -> delivery.SizedDesign:
         return delivery.deliver(self, design)
 
     def summary(self) -> dict[str, Any]:
@@ -213,16 +222,33 @@ class SizingProblem(Problem[Any]):
     def close(self) -> None:
         self.pool.close()
 
-    @cached_property
-    def _judged(self) -> list[Limit]:
-        """The limits, and one that stands for the objective."""
-        sign = 1 if self.circuit.maximize else -1
-        unlimited = self.objective not in self.circuit.specs and self.objective
-        return [*self.specs.limits, *([Limit(unlimited, 0.0, sign)] if unlimited else [])]
+    def _aim(self, file: Circuit) -> None:
+        self.circuit = file
+        limits = [
+            Limit(metric, value, sign)
+            for metric, spec in file.specs.items()
+            for value, sign in [(spec.min, 1), (spec.max, -1)]
+            if value is not None
+        ]
+        self.specs = Specs(tuple(limits), file.follower and file.amplifier is not None)
+        self.objective = file.minimize or file.maximize
+        self.has_objective = self.objective is not None
+        self.wanted = list(dict.fromkeys([*file.specs, *filter(None, [self.objective])]))
+        unlimited = self.objective and self.objective not in file.specs
+        self._judged = [*limits, *([self.bar(Outcome(0))] if unlimited else [])]
 
-    def _simulate(self, jobs: Sequence[Any]) -> list[Outcome]:
+    def _at_worst_corner(self, jobs: Sequence[Job]) -> list[Outcome]:
+        if len(self.corners) == 1:
+            return self._simulate(jobs)
+        corners = range(len(self.corners))
+        return [
+            self.worst(self._simulate([job._replace(corner=c) for c in corners])) for job in jobs
+        ]
+
+    def _simulate(self, jobs: Sequence[Job]) -> list[Outcome]:
         self._prove()
-        return [self.score(result) for result in self.pool.map(jobs)]
+        results = zip(self.pool.map(jobs), jobs, strict=True)
+        return [self.score(result, job.specs) for result, job in results]
 
     def _prove(self) -> None:
         if not self._proven:

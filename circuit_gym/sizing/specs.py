@@ -1,8 +1,8 @@
 """Specs, their margins, and the figure of merit (FOM)."""
 
 import math
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 # A margin of 1 is this far past the limit. Other metrics are compared by ratio.
@@ -40,6 +40,14 @@ class Limit:
         margin = self.sign * (math.asinh(measured / knee) - math.asinh(self.value / knee))
         return margin or self.sign * (measured - self.value)  # rounding must not hide a miss
 
+    def moved(self, margin: float) -> "Limit":
+        """The limit that a metric with this margin just meets."""
+        if unit := self._unit:
+            return replace(self, value=self.value + self.sign * margin * unit)
+        knee = abs(self.value) / 1000
+        level = math.asinh(self.value / knee) + self.sign * margin
+        return replace(self, value=knee * math.sinh(level))
+
 
 def shortfall(margin: float) -> float:
     """0 for a limit that is met, and rising toward 1 without ever going flat."""
@@ -61,9 +69,6 @@ class Specs:
     def failed_fom(self) -> float:
         """The FOM of a failed simulation, which is below that of any design."""
         return -(len(self.limits) + self.follower + 1.0)
-
-    def only(self, keep: Callable[[str], bool]) -> "Specs":
-        return Specs(tuple(limit for limit in self.limits if keep(limit.metric)), self.follower)
 
     def shortfall(self, metrics: Mapping[str, float]) -> float:
         """The sum over the user's limits."""

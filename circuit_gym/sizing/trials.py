@@ -8,7 +8,7 @@ import numpy as np
 
 from circuit_gym.errors import InputError, SimulationError, suggest
 from circuit_gym.sizing.own_bench import OwnBench
-from circuit_gym.sizing.simulator import Question
+from circuit_gym.sizing.simulator import Job, Question
 from circuit_gym.sizing.space import Values
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ def _effects(problem: "SizingProblem", probes: list[Values]) -> None:
     measured: set[str] = set()
     for probe in probes:
         trials = [(key, job) for key in idle for job in _variations(problem, probe, *key)]
-        base, *results = _ask(problem, [(probe, 0), *(job for _, job in trials)])
+        base, *results = _ask(problem, [Job(probe), *(job for _, job in trials)])
         if not isinstance(base, SimulationError):
             measured |= base.keys()
             pairs = zip(trials, results, strict=True)
@@ -93,15 +93,15 @@ def _effects(problem: "SizingProblem", probes: list[Values]) -> None:
         problem.assembly.notes.append(f"{key[1]} changed no metric that the trials could measure")
 
 
-def _variations(problem: "SizingProblem", probe: Values, kind: str, name: str) -> list[tuple]:
+def _variations(problem: "SizingProblem", probe: Values, kind: str, name: str) -> list[Job]:
     """Designs and corners that differ from the probe at the nominal corner in one thing."""
     if kind == "corners":
         nominal = problem.corners[0].settings
         same = [{**corner.settings, name: nominal[name]} == nominal for corner in problem.corners]
-        return [(probe, index) for index in range(1, len(same)) if same[index]]
+        return [Job(probe, index) for index in range(1, len(same)) if same[index]]
     position, index = problem.space.positions([probe]), problem.space.names.index(name)
     position[0, index] = -1 if position[0, index] > 0 else 1
-    return [(problem.space.designs(position)[0], 0)]
+    return [Job(problem.space.designs(position)[0])]
 
 
 def _ask(problem: "SizingProblem", questions: list[Any]) -> list[Any]:

@@ -1,5 +1,5 @@
 name: bo
-jobs: [sizing]
+jobs: [sizing, goal]
 budget: 200  # each step costs a thousand simulations of time, and more as the data grow
 _target_: agents.blackbox.bo.BO
 refit_every: 10

@@ -1,4 +1,4 @@
 name: cma
-jobs: [sizing]
+jobs: [sizing, goal]
 _target_: agents.blackbox.cma.CMA
 sigma: 0.5

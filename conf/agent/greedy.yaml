@@ -1,5 +1,5 @@
 name: greedy
-jobs: [sizing]
+jobs: [sizing, goal]
 _target_: agents.blackbox.greedy.Greedy
 epsilon: 0.0
 deltas: [0.02, 0.4]

@@ -1,7 +1,7 @@
 name: surrogate
-jobs: [sizing]
+jobs: [sizing, goal]
 _target_: agents.blackbox.surrogate.Surrogate
 warm: false
 radius: 0.4
 neighbours: 6
-patience: 4
+patience: 3

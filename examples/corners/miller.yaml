@@ -20,7 +20,7 @@ parameters:
   miller: {sets: [Cc.capacitance], range: [0.5p, 10p]}
 specs:
   gain_db: {min: 86}
-  unity_gain_hz: {min: 20meg}
+  unity_gain_hz: {min: 25meg}
   phase_margin_deg: {min: 60}
   saturation_margin_v: {min: 0.1}
   power_w: {max: 0.7m}

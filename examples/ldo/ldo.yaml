@@ -10,9 +10,9 @@ parameters:
   zero: {sets: [Rz.resistance], range: [200, 50k]}
   miller: {sets: [Cc.capacitance], range: [0.2p, 20p]}
 specs:
-  loop.gain: {min: 65}
+  loop.gain: {min: 85}
   loop.pm: {min: 60}
   loop.quiescent: {max: 55u}
-  step.lowest: {min: 1.72}
-  step.highest: {max: 1.88}
+  step.lowest: {min: 1.74}
+  step.highest: {max: 1.86}
   step.loaded: {min: 1.795, max: 1.805}

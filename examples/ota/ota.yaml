@@ -14,7 +14,7 @@ parameters:
   current: {sets: [bias.iref], range: [2u, 50u]}
 specs:
   gain_db: {min: 54}
-  unity_gain_hz: {min: 100meg}
+  unity_gain_hz: {min: 110meg}
   phase_margin_deg: {min: 72}
   saturation_margin_v: {min: 0.1}
   power_w: {max: 110u}

@@ -16,8 +16,8 @@ parameters:  # SKY130's sizes are in microns
   zero: {sets: [R1.resistance], range: [200, 20k]}
   miller: {sets: [C1.capacitance], range: [0.3p, 5p]}
 specs:
-  gain_db: {min: 76}
-  unity_gain_hz: {min: 25meg}
+  gain_db: {min: 79}
+  unity_gain_hz: {min: 35meg}
   phase_margin_deg: {min: 60}
   saturation_margin_v: {min: 50m}
-  power_w: {max: 250u}
+  power_w: {max: 190u}

@@ -20,7 +20,7 @@ MISTAKES = [
     ("ota/ota.yaml", "inp: vp, inn: vn", "inp: vn, inn: vp", "swapped"),
     ("ota/ota.yaml", "[2u, 100u]", "[100u, 2u]", "line 12, .*from low to high"),
     ("ota/ota.yaml", "[2u, 100u]", "[2, 100]", "would make m5 2 m"),
-    ("ota/ota.yaml", "100meg", "100MHz", "line 17, .*ambiguous"),
+    ("ota/ota.yaml", "110meg", "110MHz", "line 17, .*ambiguous"),
     ("ota/ota.yaml", "  bias: {iref: {source: 10u}}\n", "", "nothing is connected to the pin iref"),
     ("ota/ota.yaml", "wload:", "wpair:", "line 11: wpair is given twice"),
     ("ota/ota.yaml", "[M5.m]", "[M5.w]", r"set by parameters\.wbias already"),

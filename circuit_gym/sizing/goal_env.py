@@ -1,0 +1,136 @@
+"""Sizing with new specs in each episode, in the form that hindsight replay needs."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from gymnasium.spaces import Box, Dict
+
+from circuit_gym.errors import InputError
+from circuit_gym.problem import Outcome
+from circuit_gym.sizing.env import STEP_COST, SUCCESS_REWARD, SizingEnv, Walk
+from circuit_gym.sizing.goals import Aimed, GoalProblem, written
+from circuit_gym.sizing.specs import Specs
+
+FAR = 30.0  # goals are margins to the file's limits, and this far below one is "not measured"
+
+
+class GoalWalk(Walk):
+    """A state is a position and then the values of its goal's limits."""
+
+    problem: GoalProblem
+
+    def __init__(self, problem: GoalProblem) -> None:
+        super().__init__(problem)
+        self._limits = problem.base.limits
+        self.observation_space = Box(
+            -1.0, 1.0, (self.size + 2 * len(self._limits) + 1,), np.float32
+        )
+
+    def start(
+        self, rng: np.random.Generator, count: int, options: dict | None = None
+    ) -> np.ndarray:
+        options = dict(options or {})
+        problem = self.problem.toward(options.pop("specs")) if "specs" in options else self.problem
+        goals = [problem.specs if problem.fixed else problem.draw(rng) for _ in range(count)]
+        sides = [{(each.metric, each.sign): each.value for each in goal.limits} for goal in goals]
+        if extra := sides[0].keys() - {(limit.metric, limit.sign) for limit in self._limits}:
+            raise InputError(
+                f"a goal can only move the circuit file's limits, and not add one on {extra.pop()[0]}"
+            )
+        values = [[each[limit.metric, limit.sign] for limit in self._limits] for each in sides]
+        return np.c_[super().start(rng, count, options), values]
+
+    def move(self, positions: np.ndarray, actions: Any, shape: tuple[int, ...]) -> np.ndarray:
+        moved = super().move(positions[:, : self.size], actions, shape)
+        return np.concatenate([moved, positions[:, self.size :]], axis=1)
+
+    def designs(self, positions: np.ndarray) -> list[Any]:
+        designs = super().designs(positions[:, : self.size])
+        return list(map(Aimed, designs, self.goals(positions)))
+
+    def goals(self, positions: np.ndarray) -> list[Specs]:
+        return [self.problem.goal(values) for values in positions[:, self.size :].tolist()]
+
+    def desired(self, goal: Specs) -> list[float]:
+        pairs = zip(self._limits, goal.limits, strict=True)
+        return [base.margin({limit.metric: limit.value}) for base, limit in pairs]
+
+    def observe(self, positions: np.ndarray, outcomes: Sequence[Outcome]) -> Any:
+        goals = self.goals(positions)
+        margins = [goal.bounded_margins(o.metrics) for goal, o in zip(goals, outcomes, strict=True)]
+        desired = np.tanh([self.desired(goal) for goal in goals])
+        return np.concatenate(
+            [positions[:, : self.size], margins, desired], axis=1, dtype=np.float32
+        )
+
+    def info(self, design: Any, outcome: Outcome) -> dict[str, Any]:
+        return super().info(design.values, outcome) | {"specs": written(design.specs)}
+
+
+class GoalSizingEnv(SizingEnv):
+    """Tune a circuit toward specs that change with each episode.
+
+    ## Actions
+    As in SizingEnv.
+
+    ## Observations
+    A Dict. `observation` is the parameters, from -1 to 1. `achieved_goal` is each metric's margin
+    to the circuit file's limit (-30 if it could not be measured), and then minus the instability.
+    `desired_goal` is the same for the episode's limits, and then 0. The goal is met when no value
+    of `achieved_goal` is below its fellow.
+
+    ## Reward
+    `compute_reward`: 10 for meeting the goal, and otherwise -1 less the sum of the shortfalls.
+
+    ## Starting state
+    As in SizingEnv, with each limit drawn within `factor` of the file's, or within `offset` dB or
+    degrees. `reset(options={"specs": {"gain_db": {"min": 85}}})` sets the goal instead.
+
+    ## Episode end
+    Meeting the goal terminates it. It is truncated after 30 steps.
+
+    ## Info
+    As in SizingEnv, and `specs`.
+    """
+
+    _walk: GoalWalk
+
+    def __init__(
+        self,
+        circuit: str | Path = "two_stage",
+        factor: float = 3.0,
+        offset: float = 10.0,
+        render_mode: None = None,
+    ) -> None:
+        problem = GoalProblem(circuit, factor=factor, offset=offset)
+        problem.check()
+        super().__init__(GoalWalk(problem))
+        goal = Box(-FAR, FAR, (len(problem.base.limits) + 1,), np.float64)
+        parameters = Box(-1.0, 1.0, (problem.space.size,), np.float32)
+        self.observation_space = Dict(observation=parameters, achieved_goal=goal, desired_goal=goal)
+
+    def step(self, action: np.ndarray) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        seen, _, terminated, truncated, info = super().step(action)
+        reward = float(self.compute_reward(seen["achieved_goal"], seen["desired_goal"], info))
+        return seen, reward, terminated, truncated, info
+
+    def compute_reward(
+        self, achieved_goal: np.ndarray, desired_goal: np.ndarray, info: Any
+    ) -> np.ndarray:
+        """For one goal, or for each row of many. A failed simulation meets none, not even its own."""
+        gaps = np.maximum(np.asarray(desired_goal) - achieved_goal, 0.0)
+        missing = np.asarray(achieved_goal) <= -FAR
+        total = np.where(missing, 1.0, gaps / (1 + gaps)).sum(-1)
+        return np.where(total == 0, SUCCESS_REWARD, -STEP_COST - total)[()]
+
+    def _observation(self, position: np.ndarray, outcome: Outcome) -> Mapping[str, np.ndarray]:
+        walk, (goal,) = self._walk, self._walk.goals(position)
+        margins = [limit.margin(outcome.metrics) for limit in walk.problem.base.limits]
+        stability = goal.bounded_margins(outcome.metrics)[-1]
+        return {
+            "observation": position[0, : walk.size].astype(np.float32),
+            "achieved_goal": np.clip([*margins, stability], -FAR, FAR),
+            "desired_goal": np.clip([*walk.desired(goal), 0.0], -FAR, FAR),
+        }

@@ -1,0 +1,7 @@
+name: amortized
+jobs: [goal]
+learns: true
+_target_: agents.amortized.Amortized
+steps: 20
+cold_every: 40
+refine: true

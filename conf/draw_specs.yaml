@@ -1,0 +1,13 @@
+defaults:
+  - command
+  - _self_
+
+circuit: ???
+output: ???    # a file of JSON lines, each with specs and a design that meets them
+count: 200
+survey: 30000  # simulations that map the front before the specs are drawn
+seed: 1000     # not one that amortized is trained with
+
+hydra:
+  help:
+    header: Draw test specs for env=goal, 2% inside the best trade-off front that can be found.
