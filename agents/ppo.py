@@ -1,20 +1,22 @@
 """Stable-baselines3's PPO (Schulman et al., 2017), with or without an exploration bonus."""
 
-import json
+from pathlib import Path
 from typing import Annotated, Any, Self
 
 import numpy as np
-import safetensors.torch
 import stable_baselines3
 import torch
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
+from stable_baselines3.common.policies import ActorCriticPolicy
 
+from agents import policy as stored
 from agents.base import Settings
 from agents.intrinsic import Bonus, IntrinsicCallback
 from agents.vector import BatchedVecEnv, ShapedVecEnv
 from circuit_gym.ledger import Ledger
+from circuit_gym.problem import Problem
 from circuit_gym.sizing.env import STEP_COST
 
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -36,6 +38,7 @@ class PPO(Settings):
     shaping: bool = True  # learn from each step's change in the FOM
     bonus_scale: Share = 1.0  # small for long episodes that pay only at the end
     _model: Any = None
+    _trained: Any = None
 
     @model_validator(mode="after")
     def _sound(self) -> Self:
@@ -47,6 +50,9 @@ class PPO(Settings):
 
     def run(self, ledger: Ledger, seed: int) -> None:
         torch.set_num_threads(1)  # faster at this size, and results do not depend on core count
+        if self._trained:
+            return self._act(ledger, seed)
+        self._problem = ledger.problem
         envs = ledger.problem.vector_env(self.envs, ledger.evaluate)
         adapted = ShapedVecEnv(envs, self.gamma) if self.shaping else BatchedVecEnv(envs)
         algorithm: Any = stable_baselines3.PPO
@@ -84,12 +90,22 @@ class PPO(Settings):
     def files(self) -> dict[str, bytes]:
         if self._model is None:
             return {}
-        policy = self._model.policy
-        settings = {"format": 1, "policy": type(policy).__name__, "layers": self.layers}
-        return {
-            "policy.safetensors": safetensors.torch.save(policy.state_dict()),
-            "policy.json": json.dumps(settings).encode(),
-        }
+        arrays = {name: tensor.numpy() for name, tensor in self._model.policy.state_dict().items()}
+        return stored.dump("ppo", self._problem, arrays, layers=self.layers)
+
+    def load(self, folder: Path, problem: Problem) -> None:
+        """From now on, act on the policy of a sizing run, and learn no more."""
+        about, arrays = stored.load(folder, "ppo", problem)
+        envs = problem.vector_env(1, problem.evaluate)
+        spaces = envs.single_observation_space, envs.single_action_space
+        self._trained = ActorCriticPolicy(*spaces, lambda _: 0.0, about["layers"])
+        self._trained.load_state_dict({name: torch.tensor(each) for name, each in arrays.items()})
+
+    def _act(self, ledger: Ledger, seed: int) -> None:
+        envs = ledger.problem.vector_env(1, ledger.evaluate)
+        observations, _ = envs.reset(seed=seed)
+        while True:
+            observations = envs.step(self._trained.predict(observations, deterministic=True)[0])[0]
 
 
 class _ReportRewards(BaseCallback):

@@ -25,3 +25,9 @@ register(
     order_enforce=False,
     disable_env_checker=True,
 )
+
+register(
+    "CircuitGym/GoalSizing-v0",
+    entry_point="circuit_gym.sizing.goal_env:GoalSizingEnv",
+    max_episode_steps=SIZING_STEPS,
+)

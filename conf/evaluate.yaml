@@ -6,6 +6,7 @@ defaults:
   - _self_
 
 targets: benchmark  # a file of JSON lines, or the shipped benchmark or pool
+policy: null        # for env=goal: the folder of a run that trained the agent
 sizes: null         # such as [6,7]: only the targets with so many parts
 seed: 0
 budget: ${oc.select:agent.budget,100}  # simulations for each target
@@ -26,6 +27,6 @@ hydra:
   job:
     config:
       override_dirname:
-        exclude_keys: [resume, workers, targets, confirm, agent.prior.path]
+        exclude_keys: [resume, workers, targets, confirm, policy, agent.prior.path]
   launcher:
     n_jobs: 1 # each job uses every core itself

@@ -38,7 +38,13 @@ def datasheet(
         sections.append(Section("Devices", where, {"devices": device_table(devices)}))
     if design.samples:
         sections.append(_monte_carlo(problem, design))
-    sections.append(Section("Search", figures=[_search(problem, progress, spent)]))
+    sections.append(
+        Section(
+            "Search",
+            ["The FOM falls whenever another corner starts to bind."] * len(where),
+            figures=[_search(problem, progress, spent)],
+        )
+    )
     return render(f"{problem.circuit.path.stem}: datasheet", sections)
 
 

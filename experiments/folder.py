@@ -63,3 +63,15 @@ def read_stored(path: Path) -> dict[str, Any]:
     if stored["format"] != FORMAT:
         raise InputError(f"{path} has format {stored['format']!r}, which needs a newer Circuit Gym")
     return stored
+
+
+def read_results(path: Path) -> list[dict[str, Any]]:
+    rows = []
+    for number, line in enumerate(path.read_bytes().splitlines(), start=1):
+        try:
+            rows += [json.loads(line)] if line.strip() else []
+            if rows and rows[-1]["format"] != FORMAT:
+                raise ValueError("it needs a newer Circuit Gym")
+        except (ValueError, KeyError, TypeError) as error:
+            raise InputError(f"{path}, line {number} cannot be read: {error}") from None
+    return rows

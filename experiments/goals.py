@@ -14,58 +14,75 @@ from circuit_gym.ledger import Finished
 from circuit_gym.problem import Delivery
 from circuit_gym.sizing.goals import GoalProblem, read_targets, written
 from circuit_gym.sizing.problem import SizingProblem
-from experiments.build import Group, build_agent, build_problem
-from experiments.folder import write_files
+from experiments.build import build_agent, build_problem
+from experiments.console import print_table
+from experiments.folder import FORMAT, read_stored, write_files
+from experiments.settings import EvaluationSettings
 
 Row = dict[str, Any]
 
+HEADING = ("met", "median simulations", "mean simulations")
+
 
 class GoalTargets:
-    def __init__(self, agent: Group, env: Group, targets: str, policy: str | None) -> None:
-        problem = build_problem(env, workers=1)
+    def __init__(self, options: EvaluationSettings) -> None:
+        problem = build_problem(options.env, workers=1)
         assert isinstance(problem, GoalProblem)
         problem.check()
-        self._problem, self._targets = problem, read_targets(targets, problem)
-        self._agent: Any = build_agent(agent)
-        if hasattr(self._agent, "load") != bool(policy):
-            need = "takes no policy" if policy else "needs policy=RUN, a folder from train env=goal"
-            raise InputError(f"agent={agent['name']} {need}")
-        if policy:
-            self._agent.load(Path(policy), problem)
+        self._options, self._problem = options, problem
+        self._targets = read_targets(options.targets, problem)
+        self._agent: Any = build_agent(options.agent)
+        if hasattr(self._agent, "load") != bool(options.policy):
+            need = "takes no policy" if options.policy else "needs policy=RUN, from train env=goal"
+            raise InputError(f"agent={options.agent['name']} {need}")
+        if options.policy:
+            self._agent.load(Path(options.policy), problem)
         asked = [problem.fingerprint(), *(written(target.specs) for target in self._targets)]
         self.fingerprint = hashlib.sha256(json.dumps(asked).encode()).hexdigest()
 
     def __len__(self) -> int:
         return len(self._targets)
 
-    def rows(
-        self, start: int, folder: Path, budget: int, seed: int, **options: Any
-    ) -> Iterator[Row]:
-        """A result for each target from `start` on. Its netlists go under designs/."""
+    def rows(self, start: int, folder: Path) -> Iterator[Row]:
         with self._problem:
-            for number, target in list(enumerate(self._targets))[start:]:
-                ledger = target.open_ledger(budget, **options)
-                with suppress(Finished):
-                    self._agent.run(
-                        ledger, int(np.random.default_rng([seed, number]).integers(2**30))
-                    )
-                row = {
-                    "specs": written(target.specs),
-                    "success": False,
-                    "simulations": ledger.simulations,
-                }
-                row |= {"first_success": ledger.first_success, "best": None}
-                if ledger.best:
-                    delivery = target.deliver(ledger.best.design, ledger.best.outcome)
-                    success = delivery.best["meets_spec"]
-                    place = f"designs/{number + 1:03}{'' if success else '_missed'}"
-                    write_design(folder, place, delivery, target)
-                    row |= {
-                        "success": success,
-                        "best": delivery.best,
-                        "netlist": f"{place}/best.cir",
-                    }
-                yield row | {"extra_simulations": target.checks}
+            for number in range(start, len(self)):
+                yield self._row(number, folder)
+
+    def conclude(self, rows: Sequence[Row]) -> dict[str, Any]:
+        """Print the results, and return what they add to result.json."""
+        print_table([HEADING, summary(rows)])
+        policy = self._options.policy
+        return {
+            "circuit": self._problem.circuit.path.stem,
+            "extra_simulations": sum(row["extra_simulations"] for row in rows),
+            "training_simulations": read_stored(Path(policy, "result.json"))["simulations"]
+            if policy and Path(policy, "result.json").exists()
+            else 0,
+        }
+
+    def _row(self, number: int, folder: Path) -> Row:
+        target, options = self._targets[number], self._options
+        stop = options.stop_at_spec is not False
+        ledger = target.open_ledger(
+            options.budget, stop_at_spec=stop, max_seconds=options.max_seconds
+        )
+        with suppress(Finished):
+            self._agent.run(
+                ledger, int(np.random.default_rng([options.seed, number]).integers(2**30))
+            )
+        row: Row = {
+            "format": FORMAT,
+            "specs": written(target.specs),
+            "success": False,
+            "best": None,
+        }
+        if ledger.best:
+            delivery = target.deliver(ledger.best.design, ledger.best.outcome)
+            success = delivery.best["meets_spec"]
+            place = f"designs/{number + 1:03}{'' if success else '_missed'}"
+            write_design(folder, place, delivery, target)
+            row |= {"success": success, "best": delivery.best, "netlist": f"{place}/best.cir"}
+        return row | {"simulations": ledger.simulations, "extra_simulations": target.checks}
 
 
 def write_design(folder: Path, place: str, delivery: Delivery, problem: SizingProblem) -> None:
@@ -77,15 +94,12 @@ def write_design(folder: Path, place: str, delivery: Delivery, problem: SizingPr
     write_files(folder / place, files)
 
 
-def goal_table(rows: Sequence[Row]) -> list[tuple[str, ...]]:
+def summary(rows: Sequence[Row]) -> tuple[str, ...]:
+    """The cells under HEADING. A miss counts as slower than any success."""
     counts = [row["simulations"] if row["success"] else np.inf for row in rows]
     median = np.median(counts)
-    return [
-        ("targets", "met", "median simulations", "mean simulations"),
-        (
-            str(len(rows)),
-            f"{np.isfinite(counts).mean():.1%}",
-            f"{median:g}" if np.isfinite(median) else "over the budget",
-            f"{np.mean([row['simulations'] for row in rows]):.1f}",
-        ),
-    ]
+    return (
+        f"{np.isfinite(counts).sum()} of {len(rows)}",
+        f"{median:g}" if np.isfinite(median) else "over the budget",
+        f"{np.mean([row['simulations'] for row in rows]):.1f}",
+    )

@@ -14,7 +14,7 @@ from experiments.folder import write_files
 
 
 def main(config: DictConfig) -> None:
-    from experiments import sizing_report  # matplotlib and scipy are slow to load
+    from experiments import goal_report, sizing_report  # matplotlib and scipy are slow to load
     from experiments.converter import report as converter_report
     from experiments.page import Section, render
     from experiments.stored import find_runs
@@ -27,7 +27,8 @@ def main(config: DictConfig) -> None:
     if (folder / "config.yaml").exists() and name == "report.html":
         raise InputError(f"output={output} would overwrite that run's own report.html")
     runs, left_out = find_runs(root)
-    sections = sizing_report.sections([run for run in runs if "specs" in run.result])
+    sections = sizing_report.sections([run for run in runs if run.config["env"]["job"] == "sizing"])
+    sections += goal_report.sections([run for run in runs if "training_simulations" in run.result])
     sections += converter_report.sections(runs)
     if not sections:
         raise InputError(f"there are no finished runs to compare under {root}")

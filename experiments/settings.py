@@ -5,7 +5,15 @@ from pathlib import Path
 from typing import Annotated, Any, Self
 
 import yaml
-from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, ValidationError
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+)
 
 from circuit_gym.errors import InputError, explain
 from experiments.folder import FORMAT, read_stored
@@ -75,6 +83,15 @@ class RunSettings(BaseModel):
             for key, value in flat.items()
             if value is not None and not key.endswith(hidden)
         }
+
+
+class EvaluationSettings(RunSettings):
+    targets: str
+    policy: str | None = None
+    sizes: list[PositiveInt] | None
+    confirm: NonNegativeInt
+    workers: PositiveInt | None  # type: ignore[assignment]
+    datasheet: bool = False
 
 
 def flatten(tree: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:

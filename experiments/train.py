@@ -100,6 +100,8 @@ def _finished(folder: Path, settings: RunSettings) -> dict[str, Any] | None:
 def _outcome(settings: RunSettings, result: dict[str, Any]) -> str:
     first = result["first_success"]
     verdict = f"first met the specs at simulation {first:,}" if first else "did NOT meet the specs"
+    if result["best"] and result["best"].get("meets_spec", bool(first)) != bool(first):
+        verdict = f"{'failed' if first else 'passed'} the final confirmation of its best design"
     spent = f"{result['simulations']:,} simulations in {result['seconds']:.1f} s"
     return f"{settings.title}: {verdict} ({spent})."
 

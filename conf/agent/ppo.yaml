@@ -1,5 +1,5 @@
 name: ppo
-jobs: [sizing, converter]
+jobs: [sizing, goal, converter]
 learns: true
 _target_: agents.ppo.PPO
 bonus: null

@@ -1,4 +1,4 @@
 name: random
-jobs: [sizing, converter]
+jobs: [sizing, goal, converter]
 _target_: agents.random.Random
 envs: 16

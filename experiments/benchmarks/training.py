@@ -21,7 +21,7 @@ BONUSES = ("cvae", "prediction", "icm", "rnd", "noveld")
 
 def tables(scale: float) -> Iterator[list[tuple[str, ...]]]:
     _train("agent=ppo_cvae", "budget=200")  # torch loads much of itself on first use
-    trained, same = _train("agent=ppo_cvae", f"budget={max(200, round(10_000 * scale))}")
+    trained, same = _train("agent=ppo_cvae", f"budget={max(200, round(12_000 * scale))}")
     steps = round(100_000 * scale)
     random, growth = _random_steps(steps)
     yield [

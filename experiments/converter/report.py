@@ -10,7 +10,8 @@ import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 
-from experiments.converter.results import Row, read_results, share, success_table
+from experiments.converter.results import Row, share, success_table
+from experiments.folder import read_results
 from experiments.page import Section, Table, figure
 from experiments.stored import Run, by_method
 

@@ -1,16 +1,13 @@
 """results.jsonl: a line for each target that an agent was run on."""
 
-import json
 import math
 from collections.abc import Mapping, Sequence
 from contextlib import closing
-from pathlib import Path
 from typing import Any
 
 import joblib
 import numpy as np
 
-from circuit_gym.errors import InputError
 from circuit_gym.topology.converter import Converter, NgspiceSimulator
 from circuit_gym.topology.converter.target import Target
 from experiments.build import Group
@@ -44,18 +41,6 @@ def summarise(search: Search) -> Row:
         **search.stats,
         "format": FORMAT,
     }
-
-
-def read_results(path: Path) -> list[Row]:
-    rows = []
-    for number, line in enumerate(path.read_bytes().splitlines(), start=1):
-        try:
-            rows += [json.loads(line)] if line.strip() else []
-            if rows and rows[-1]["format"] != FORMAT:
-                raise ValueError("it needs a newer Circuit Gym")
-        except (ValueError, KeyError, TypeError) as error:
-            raise InputError(f"{path}, line {number} cannot be read: {error}") from None
-    return rows
 
 
 def confirm(rows: Sequence[Row], count: int, env: Group, seed: int) -> list[Row]:
