@@ -8,7 +8,7 @@ surrogate's data.
 from pathlib import Path
 
 import numpy as np
-from pydantic import PositiveInt
+from pydantic import PositiveInt, PrivateAttr
 from threadpoolctl import threadpool_limits
 
 from agents import policy
@@ -85,8 +85,8 @@ class Amortized(Settings):
     steps: PositiveInt = 20  # toward each goal, in training
     cold_every: PositiveInt = 40  # goals between fresh starts, which find other kinds of design
     refine: bool = True  # without it, new specs get only designs that are remembered
-    _memory: Memory
-    _problem: GoalProblem
+    _memory: Memory = PrivateAttr(init=False)
+    _problem: GoalProblem = PrivateAttr(init=False)
 
     @property
     def memory(self) -> Memory:

@@ -58,7 +58,8 @@ def main(config: DictConfig) -> None:
         {options.output.name: "".join(f"{line}\n" for line in lines.values())},
     )
     print(
-        f"Wrote {len(lines)} specs to {options.output}, from {options.survey + ledger.simulations:,} simulations."
+        f"Wrote {len(lines)} specs to {options.output}, "
+        f"from {options.survey + ledger.simulations:,} simulations."
     )
 
 

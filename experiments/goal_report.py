@@ -30,7 +30,7 @@ def _section(circuit: str, name: str, runs: list[Run]) -> Section:
         return run.result["simulations"] / run.result["targets"]
 
     cold = next((mean(run) for run in runs if run.result["agent"] == "surrogate"), 0.0)
-    table = [("method", "budget", *HEADING, "training", "pays back after")]
+    table: list[tuple[str, ...]] = [("method", "budget", *HEADING, "training", "pays back after")]
     for label, each in by_method(runs).items():
         for run in each:
             training, saved = run.result["training_simulations"], cold - mean(run)

@@ -31,12 +31,13 @@ class GoalTargets:
         problem.check()
         self._options, self._problem = options, problem
         self._targets = read_targets(options.targets, problem)
-        self._agent: Any = build_agent(options.agent)
-        if hasattr(self._agent, "load") != bool(options.policy):
+        self._agent = build_agent(options.agent)
+        load = getattr(self._agent, "load", None)
+        if bool(load) != bool(options.policy):
             need = "takes no policy" if options.policy else "needs policy=RUN, from train env=goal"
             raise InputError(f"agent={options.agent['name']} {need}")
-        if options.policy:
-            self._agent.load(Path(options.policy), problem)
+        if load and options.policy:
+            load(Path(options.policy), problem)
         asked = [problem.fingerprint(), *(written(target.specs) for target in self._targets)]
         self.fingerprint = hashlib.sha256(json.dumps(asked).encode()).hexdigest()
 

@@ -71,7 +71,7 @@ def main(config: DictConfig) -> None:
                 )
         if not points:
             raise InputError(
-                f"no design met the other specs for any {x.metric} tried: widen span, or raise budget"
+                f"no design met the other specs at any {x.metric}: widen span, or raise budget"
             )
         table = [
             (x.metric, y.metric, "netlist"),
@@ -109,7 +109,7 @@ def _values(x: Limit, options: Options) -> np.ndarray:
 
 
 def _page(
-    problem: SizingProblem, points: Sequence[dict[str, Any]], table: list[tuple[str, ...]]
+    problem: SizingProblem, points: Sequence[dict[str, Any]], table: Sequence[Sequence[str]]
 ) -> str:
     from matplotlib.ticker import EngFormatter
 

@@ -100,7 +100,8 @@ def ideal_amplifier(folder, body, specs, gain=1e4, **keys):
 
 
 def pole(source, sink, hertz):
-    return f"G{sink} 0 {sink} {source} 0 1\nR{sink} {sink} 0 1\nC{sink} {sink} 0 {1 / (2 * np.pi * hertz)}\n"
+    size = 1 / (2 * np.pi * hertz)
+    return f"G{sink} 0 {sink} {source} 0 1\nR{sink} {sink} 0 1\nC{sink} {sink} 0 {size}\n"
 
 
 def resonance(source, sink, hertz, q):

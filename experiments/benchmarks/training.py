@@ -74,4 +74,5 @@ def _random_steps(steps: int) -> tuple[float, int]:
                 env.reset()
                 resets += 1
         rate = (steps + resets) / (time.perf_counter() - started)
-        return rate, sum(process.memory_info().rss for process in processes) - before
+        growth = sum(process.memory_info().rss for process in processes) - before
+    return rate, growth

@@ -12,7 +12,8 @@ from tests.helpers import EXAMPLES, write_circuit
 
 AGENTS = ["ppo", "ppo_cvae", "ppo_icm", "ppo_rnd", "ppo_noveld", "ppo_prediction"]
 AGENTS += ["random", "greedy", "epsilon_greedy", "bo", "cma", "surrogate"]
-DIVIDER = "* divider\nv1 a 0 1\nr1 a b 1k\nr2 b 0 1k\n.control\nop\nlet half = v(b)\nlet current = -i(v1)\n.endc\n"
+DIVIDER = "* divider\nv1 a 0 1\nr1 a b 1k\nr2 b 0 1k\n"
+DIVIDER += ".control\nop\nlet half = v(b)\nlet current = -i(v1)\n.endc\n"
 RESISTORS = {name: {"sets": [f"{name}.resistance"], "range": [100, "10k"]} for name in ("r1", "r2")}
 
 

@@ -20,7 +20,8 @@ def problem(request):
 def good(problem, tmp_path_factory):
     name, folder = problem.circuit.path.stem, tmp_path_factory.mktemp("run")
     best = deliver(problem, problem.parse({"parameters": GOOD[name]}), folder)
-    bench = f".lib models.lib typical\n.include best.cir\nvdd vdd 0 3.3\ncl out 0 10p\nx1 p n out vdd 0 {name}\n"
+    bench = ".lib models.lib typical\n.include best.cir\nvdd vdd 0 3.3\n"
+    bench += f"cl out 0 10p\nx1 p n out vdd 0 {name}\n"
     return folder, best, bench + ".option reltol=1e-5\n.nodeset v(out)=1.65 v(n)=1.65\n"
 
 

@@ -156,7 +156,7 @@ DEVICES = {
         False,
     ),
     "scaled": (
-        f"{SCALED}.subckt s d g w=1 l=1\nM1 d g 0 0 n w={{w}} l={{l}}\n.ends\nX1 d g s w=4",
+        f"{SCALED}.subckt s d g w=1\nM1 d g 0 0 n w={{w}} l=1\n.ends\nX1 d g s w=4",
         "X1.w",
         [2.0, 9.0],
         False,

@@ -7,7 +7,8 @@ from circuit_gym.sizing.problem import SizingProblem
 from circuit_gym.spice import source
 from tests.helpers import deliver, ngspice, outcome_of, write_circuit
 
-DECK = "* divider\nv1 a 0 1\nr1 a b 1k\nr2 b 0 1k\n{cards}\n.control\nop\nlet half = v(b)\n{commands}\n.endc\n"
+DECK = "* divider\nv1 a 0 1\nr1 a b 1k\nr2 b 0 1k\n{cards}\n"
+DECK += ".control\nop\nlet half = v(b)\n{commands}\n.endc\n"
 KEYS = {
     "parameters": {"r": {"sets": ["r2.resistance"], "range": [500, "5k"]}},
     "specs": {"half": {"min": 0.6}},
