@@ -97,6 +97,8 @@ class Ledger(Generic[Design]):
         if self.interrupted or self.finished or count > self.remaining:
             raise Finished
         self.simulations += count
+        for listener in self.listeners:
+            listener.on_records(())
 
     def report_rewards(self, extrinsic: float, intrinsic: float = 0.0) -> None:
         for listener in self.listeners:

@@ -12,7 +12,7 @@ from rich.progress import track
 
 from circuit_gym.errors import InputError
 from circuit_gym.topology.converter import collection
-from circuit_gym.topology.converter.circuit import KINDS, Converter, pack
+from circuit_gym.topology.converter.circuit import Converter, pack
 from circuit_gym.topology.converter.dataset import BANDS, Dataset, Samples
 from circuit_gym.topology.converter.target import Target
 from experiments.build import check_pair
@@ -23,6 +23,7 @@ from experiments.converter.search import Search, Searcher
 from experiments.folder import claim
 
 _ROUNDS = {"random": ROUND, "edited": ROUND, "searched": 200}  # how much goes into one file
+_WISHED_EFFICIENCY = 0.8
 
 
 class Options(DrawOptions):
@@ -67,7 +68,7 @@ def _find(
         if not len(data.samples):
             raise InputError("there are no circuits to edit: ask for some with random=N")
         return collection.edited_circuits(count, options.size_range, data.samples, data.bench, rng)
-    targets = [(start + i, _wish(options.size_range, rng)) for i in range(count)]
+    targets = list(enumerate(_wishes(count, options, rng), start))
     searcher = Searcher(
         options.agent, options.env, options.budget, options.seed, stop_at_spec=False
     )
@@ -77,10 +78,15 @@ def _find(
     return Samples(pack(found), *np.array(list(found.values())).reshape(-1, 2).T)
 
 
-def _wish(sizes: range, rng: np.random.Generator) -> Target:
-    """An efficient converter, which may or may not exist."""
-    parts = ["Sa", "Sb", *rng.choice(KINDS, rng.choice(sizes) - 2)]
-    return Target(parts, rng.uniform(*collection.RATIOS), rng.uniform(0.85, 1))
+def _wishes(count: int, options: Options, rng: np.random.Generator) -> list[Target]:
+    """Efficient targets over all ratios, each known to be reachable from a fresh random circuit."""
+    sizes = options.size_range
+    found = collection.random_circuits(max(5000 * count, 50_000), sizes, options.bench, rng)
+    found = found[found.efficiency >= _WISHED_EFFICIENCY]
+    wishes = [t for size in sizes for t in collection.draw_targets(found, size, count, rng)]
+    if not wishes:
+        raise InputError(f"no random circuit on this bench is {_WISHED_EFFICIENCY:.0%} efficient")
+    return [wishes[i] for i in np.resize(rng.permutation(len(wishes)), count)]
 
 
 def _figures(search: Search) -> list[tuple[Converter, list[float]]]:
@@ -91,15 +97,15 @@ def _figures(search: Search) -> list[tuple[Converter, list[float]]]:
 
 
 def yield_table(notes: Iterable[dict[str, Any]]) -> list[tuple[str, ...]]:
-    """Before thinning. Efficiencies are shares of the valid circuits."""
+    """Before thinning. The bands of efficiency, which do not overlap, are shares of the valid."""
     counts: dict[tuple[str, int], Any] = {}
     for note in notes:
         for size, bands in note["yields"].items():
             key = note["source"], int(size)
             counts[key] = counts.get(key, 0) + np.array(bands)
     edges = [f"{edge:.0%}" for edge in BANDS]
-    between = [f"to {edge}" for edge in edges[1:]]
-    table = [("source", "parts", "circuits", "valid", f"< {edges[0]}", *between, f"> {edges[-1]}")]
+    between = [f"<{edge}" for edge in edges[1:]]
+    table = [("source", "parts", "tried", "valid", f"<{edges[0]}", *between, f"≥{edges[-1]}")]
     for (source, size), bands in counts.items():
         shares = [bands[1:].sum() / bands.sum(), *bands[1:] / max(1, bands[1:].sum())]
         table.append((source, str(size), f"{bands.sum():,}", *(f"{share:.1%}" for share in shares)))

@@ -16,6 +16,7 @@ from circuit_gym.errors import InputError
 from circuit_gym.ledger import Finished, Ledger
 from circuit_gym.problem import Outcome
 from circuit_gym.topology.converter.circuit import KINDS, MAX_PARTS, Converter, pack
+from circuit_gym.topology.converter.edits import mutants
 from circuit_gym.topology.converter.fm import FMGame
 from circuit_gym.topology.converter.likeness import likeness
 from circuit_gym.topology.converter.problem import ConverterProblem
@@ -27,7 +28,7 @@ _THREAD_CHAINS = 8  # walks that share a thread and its random numbers
 
 
 class Anneal(Planner):
-    """Each round walks from `chains` new samples. Rounds grow longer, up to `steps` a walk.
+    """Each round walks from `chains` circuits. Rounds grow longer, up to `steps` a walk.
 
     Every solve is charged to the ledger, but only improvements are handed to it.
     """
@@ -43,7 +44,7 @@ class Anneal(Planner):
         """Compile or load the compiled code now, so that it does not use up `max_seconds`."""
         super().__init__(**settings)
         with suppress(Finished):
-            Anneal.model_construct().run(Ledger(ConverterProblem(), 2), 0)
+            Anneal.model_construct().run(Ledger(ConverterProblem(None, 2, 0.9), 2), 0)
 
     def run(self, ledger: Ledger, seed: int) -> None:
         problem, rng = ledger.problem, np.random.default_rng(seed)
@@ -56,7 +57,7 @@ class Anneal(Planner):
             chains = min(self.chains, (ledger.remaining - 1) // steps)
             if not chains:
                 chains, steps = 1, max(1, ledger.remaining - 1)
-            starts = self._starts(problem, ledger, chains, rng)
+            starts = self._starts(problem, chains, rng)
             if ledger.remaining <= 1:
                 ledger.evaluate(starts)
             found = self._walks(problem, starts, steps, rng)
@@ -87,23 +88,25 @@ class Anneal(Planner):
         return {"circuits.jsonl": "".join(json.dumps(line) + "\n" for line in lines).encode()}
 
     def _starts(
-        self, problem: ConverterProblem, ledger: Ledger, chains: int, rng: np.random.Generator
+        self, problem: ConverterProblem, chains: int, rng: np.random.Generator
     ) -> list[Converter]:
-        target, games = problem.target, []
+        """Mostly the prior's samples. A quarter are the best circuits so far, or edits of them."""
+        target, best = problem.target, list(self._found.values())
+        old = [best[i][0] for i in rng.integers(len(best), size=chains // 4)] if best else []
         if target.components is not None:
-            games.append(problem.game())
+            games = [problem.game()]
         else:
-            met = ledger.best and ledger.best.outcome.success
-            sizes = np.arange(
-                2, (len(ledger.best.design) if ledger.best and met else self.max_parts) + 1
-            )
-            for size in rng.choice(sizes, chains, p=sizes**2 / (sizes**2).sum()):
+            most = len(best[0][0]) if best and best[0][1].success else self.max_parts
+            old = list(map(Converter.unpack, mutants(pack(old), 2, most, rng)))
+            sizes, games = np.arange(2, most + 1), []
+            for size in rng.choice(sizes, chains - len(old), p=sizes**2 / (sizes**2).sum()):
                 parts = ["Sa", "Sb", *rng.choice(KINDS, size - 2)]
                 wish = Target(parts, target.ratio, rng.uniform(target.efficiency, 1))
                 games.append(FMGame(wish, problem.bench))
         tree = Tree(self.prior, games, self.stats)
-        ends = tree.complete(tree.roots * (chains // len(games)), sampler(rng, self.temperature))
-        return [end.position.design() for end in ends]
+        roots = tree.roots * ((chains - len(old)) // len(games))
+        ends = tree.complete(roots, sampler(rng, self.temperature))
+        return old + [end.position.design() for end in ends]
 
     def _walks(
         self,

@@ -1,6 +1,6 @@
 name: anneal
 jobs: [converter]
-budget: 3000000
+budget: 2000000
 _target_: agents.search.anneal.Anneal
 max_parts: 10 # when env.components is left out
 listed: 10

@@ -1,6 +1,7 @@
 """Finding a converter for one target."""
 
 import json
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
@@ -86,9 +87,13 @@ class ConverterProblem(TokenProblem[Converter]):
         )
 
     def rank(self, outcome: Outcome) -> tuple[float, ...]:
+        """By the summed error. That is the reward's order too, until the reward hits its floor."""
+        if outcome.failure is not None:
+            return (False, -math.inf)
+        ratio, efficiency, size = (outcome.metrics[name] for name in self.metric_names)
         if self.has_objective and outcome.success:
-            return (True, -outcome.metrics["size"], outcome.metrics["efficiency"])
-        return (outcome.success, outcome.score, -outcome.metrics.get("size", 0))
+            return (True, -size, efficiency)
+        return (outcome.success, -sum(self.target.errors(ratio, efficiency)), -size)
 
     def game(self) -> FMGame:
         return FMGame(self.target, self.bench)
