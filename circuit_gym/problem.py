@@ -82,7 +82,7 @@ class Problem(ABC, Generic[Design]):
     def fingerprint(self) -> str:
         """Text that differs whenever two problems could score one design differently."""
 
-    def check(self) -> None:  # noqa: B027
+    def check(self) -> None:
         """Look for mistakes before a long run. Raises InputError."""
 
     def locations(self) -> dict[str, str]:
@@ -110,7 +110,7 @@ class Problem(ABC, Generic[Design]):
         """A sort key: the better outcome has the larger one."""
         return (outcome.success, outcome.score)
 
-    def close(self) -> None:  # noqa: B027
+    def close(self) -> None:
         """Stop any simulator processes. They start again if the problem is used again."""
 
     def __enter__(self) -> Self:

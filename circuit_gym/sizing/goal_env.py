@@ -37,7 +37,7 @@ class GoalWalk(Walk):
         sides = [{(each.metric, each.sign): each.value for each in goal.limits} for goal in goals]
         if extra := sides[0].keys() - {(limit.metric, limit.sign) for limit in self._limits}:
             raise InputError(
-                f"a goal can only move the circuit file's limits, and not add one on {extra.pop()[0]}"
+                f"a goal may move the file's limits, but not add one on {extra.pop()[0]}"
             )
         values = [[each[limit.metric, limit.sign] for limit in self._limits] for each in sides]
         return np.c_[super().start(rng, count, options), values]
@@ -119,7 +119,7 @@ class GoalSizingEnv(SizingEnv):
     def compute_reward(
         self, achieved_goal: np.ndarray, desired_goal: np.ndarray, info: Any
     ) -> np.ndarray:
-        """For one goal, or for each row of many. A failed simulation meets none, not even its own."""
+        """For one goal, or for each row of many. A failed simulation meets no goal."""
         gaps = np.maximum(np.asarray(desired_goal) - achieved_goal, 0.0)
         missing = np.asarray(achieved_goal) <= -FAR
         total = np.where(missing, 1.0, gaps / (1 + gaps)).sum(-1)
