@@ -13,6 +13,8 @@ class Agent(Protocol):
 
         The designs asked for must follow from the seed and the outcomes alone: resuming a run
         replays it. An agent that learns something may also have `files() -> dict[str, bytes]`.
+        One with `prepare(problem)` has that called first, before the clock starts and any file is
+        written, and one with `table()` has its rows printed at the end.
         """
 
 

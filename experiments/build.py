@@ -26,8 +26,11 @@ def build_problem(env: Group, workers: int) -> Problem:
     return build("env", env, workers=workers)
 
 
-def build_agent(agent: Group) -> Agent:
-    return build("agent", agent)
+def build_agent(agent: Group, problem: Problem | None = None) -> Agent:
+    built = build("agent", agent)
+    if problem is not None and hasattr(built, "prepare"):
+        built.prepare(problem)
+    return built
 
 
 def check_pair(agent: Group, env: Group) -> None:

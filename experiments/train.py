@@ -53,7 +53,7 @@ def train(settings: RunSettings, folder: Path, resuming: bool, alone: bool) -> d
             print(f"{_outcome(settings, result)} It had already finished, in {folder}")
             return result
         problem.check()
-        agent = build_agent(settings.agent)
+        agent = build_agent(settings.agent, problem)
         from experiments.run import run  # TensorBoard is slow to load, so mistakes are found first
 
         with claim(folder, resuming, problem.file_names()):

@@ -4,7 +4,7 @@ import json
 import time
 from collections.abc import Hashable
 from contextlib import suppress
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 from pydantic import Field, PositiveInt, PrivateAttr
@@ -14,7 +14,7 @@ from agents.search.tree import Tree, sampler
 from agents.search.walk import walk
 from circuit_gym.errors import InputError
 from circuit_gym.ledger import Finished, Ledger
-from circuit_gym.problem import Outcome
+from circuit_gym.problem import Outcome, Problem
 from circuit_gym.topology.converter.circuit import KINDS, MAX_PARTS, Converter, pack
 from circuit_gym.topology.converter.edits import mutants
 from circuit_gym.topology.converter.fm import FMGame
@@ -40,11 +40,10 @@ class Anneal(Planner):
     listed: PositiveInt = 10
     _found: dict[Hashable, tuple[Converter, Outcome]] = PrivateAttr(default_factory=dict)
 
-    def __init__(self, **settings: Any) -> None:
-        """Compile or load the compiled code now, so that it does not use up `max_seconds`."""
-        super().__init__(**settings)
+    def prepare(self, problem: Problem) -> None:
+        """Compile or load the compiled code, by one step on another problem."""
         with suppress(Finished):
-            Anneal.model_construct().run(Ledger(ConverterProblem(None, 2, 0.9), 2), 0)
+            Anneal().run(Ledger(ConverterProblem(None, 2, 0.9), 2), 0)
 
     def run(self, ledger: Ledger, seed: int) -> None:
         problem, rng = ledger.problem, np.random.default_rng(seed)

@@ -17,7 +17,7 @@ class Beam(Planner):
     keep: PositiveInt = 1
 
     def run(self, ledger: Ledger, seed: int) -> None:
-        tree = Tree(self.prior, [game_of(ledger)], self.stats)
+        tree = Tree(self.prior, [game_of(ledger.problem)], self.stats)
         for end in beam_search(tree, tree.roots[0], self.width)[: self.keep]:
             ledger.evaluate([end.position.design()])
 
@@ -29,7 +29,7 @@ class SampleFilter(Planner):
     top_k: PositiveInt | None = 3
 
     def run(self, ledger: Ledger, seed: int) -> None:
-        game = game_of(ledger)
+        game = game_of(ledger.problem)
         choose = sampler(np.random.default_rng(seed), self.temperature, self.top_k)
         while not ledger.finished:
             tree = Tree(self.prior, [game], self.stats)

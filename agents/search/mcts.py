@@ -52,7 +52,7 @@ class MCTS(Planner):
         return self._root
 
     def run(self, ledger: Ledger, seed: int) -> None:
-        tree = Tree(self.prior, [game_of(ledger)], self.stats)
+        tree = Tree(self.prior, [game_of(ledger.problem)], self.stats)
         self._root = Branch([], 1.0, tree.roots[0], tree.roots[0].position.forced)
         while not ledger.finished:
             path = [self._root]

@@ -8,7 +8,7 @@ from agents.base import Settings
 from agents.search.prior import Prior
 from agents.search.stored import StoredPrior
 from circuit_gym.errors import InputError
-from circuit_gym.ledger import Ledger
+from circuit_gym.problem import Problem
 from circuit_gym.topology.game import TokenGame, TokenProblem
 
 
@@ -21,8 +21,12 @@ class Planner(Settings):
         """Running totals, such as `model_seconds`. They never affect the search."""
         return self._stats
 
+    def prepare(self, problem: Problem) -> None:
+        """Load the prior and compile the game. Raises InputError if they do not go together."""
+        self.prior.start([game_of(problem)])
 
-def game_of(ledger: Ledger) -> TokenGame:
-    if not isinstance(ledger.problem, TokenProblem):
+
+def game_of(problem: Problem) -> TokenGame:
+    if not isinstance(problem, TokenProblem):
         raise InputError("a planner needs a problem with a token game")
-    return ledger.problem.game()
+    return problem.game()

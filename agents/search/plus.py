@@ -1,19 +1,20 @@
 """A planner that spends the model's time freely, and simulations with care."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
+from operator import itemgetter
 from typing import Generic
 
 import numpy as np
 from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from agents.search.planner import Planner, game_of
-from agents.search.tree import Node, Tree, sampler
+from agents.search.tree import Tree, sampler
 from circuit_gym.ledger import Ledger
 from circuit_gym.problem import Design, Outcome
 from circuit_gym.topology.game import TokenGame
 
 _MOST_NODES = 100_000  # a larger tree is dropped, to keep a long run's memory flat
-_MOST_WAITING = 20_000
+_MOST_WAITING = 2000
 _HOTTEST = 100.0  # by this temperature, samples are all but blind
 
 
@@ -22,30 +23,28 @@ class _Candidates(Generic[Design]):
 
     def __init__(self, game: TokenGame[Design]) -> None:
         self._game = game
-        self.waiting: dict[Design, float] = {}
-        self.tried: set[Design] = set()
+        self._waiting: dict[Design, float] = {}  # the best last
         self._families: set[Hashable] = set()
-        self._lookalikes: dict[Design, None] = {}
+        self.taken: set[Design] = set()
+        self.lookalikes: list[Design] = []
 
-    def offer(self, design: Design, score: float) -> None:
-        if design not in self.tried and not self._game.rejects(design):
-            self.waiting[design] = max(score, self.waiting.get(design, score))
+    def offer(self, scored: Iterable[tuple[Design, float]]) -> None:
+        for design, score in scored:
+            if design not in self.taken and not self._game.rejects(design):
+                self._waiting[design] = max(score, self._waiting.get(design, score))
+        self._waiting = dict(sorted(self._waiting.items(), key=itemgetter(1))[-_MOST_WAITING:])
 
     def take(self) -> Design | None:
         """The best that is not much like one simulated before."""
-        while self.waiting:
-            design = max(self.waiting, key=self.waiting.__getitem__)
-            del self.waiting[design]
+        while self._waiting:
+            design, _ = self._waiting.popitem()
+            self.taken.add(design)
             if self._game.likeness(design) not in self._families:
                 return design
-            self._lookalikes[design] = None
+            self.lookalikes.append(design)
         return None
 
-    def leftovers(self) -> list[Design]:
-        return [design for design in self._lookalikes if design not in self.tried]
-
     def record(self, design: Design, outcome: Outcome) -> None:
-        self.tried.add(design)
         if outcome.failure is None:  # one that did not settle says little of its lookalikes
             self._families.add(self._game.likeness(design))
 
@@ -53,35 +52,33 @@ class _Candidates(Generic[Design]):
 class ExplorePlus(Planner):
     """Rounds of many candidates and few simulations.
 
-    Candidates are the prior's samples, and small edits of the nearest misses so far. They are
-    simulated in order of their likelihood under the prior, with a `bonus` for the edits. None is
+    Candidates are the prior's samples and, once those have had their chance, the single edits of
+    the nearest miss. They are simulated in order of their likelihood under the prior. None is
     simulated twice, nor if the game rejects it, and lookalikes of a miss come last of all.
     """
 
     samples: PositiveInt = 200  # in each round
     simulations: PositiveInt = 10  # in each round
     temperature: PositiveFloat = 1.0
-    edited: NonNegativeInt = 1  # near misses whose edits join each round
-    bonus: NonNegativeFloat = 2.0  # in nats
+    patience: NonNegativeInt = 30  # simulations before edits join in
+    bonus: NonNegativeFloat = 2.0  # added to an edit's log likelihood
 
     def run(self, ledger: Ledger, seed: int) -> None:
-        game, rng = game_of(ledger), np.random.default_rng(seed)
+        game, rng = game_of(ledger.problem), np.random.default_rng(seed)
         candidates, tree = _Candidates(game), Tree(self.prior, [game], self.stats)
         misses: dict[Hashable, float] = {}
-        temperature, share = self.temperature, 0.25  # most targets are met in a short first round
+        temperature, share = self.temperature, 0.25  # many targets are met in a short first round
         while not ledger.finished and temperature < _HOTTEST:
             if tree.size > _MOST_NODES:
                 tree = Tree(self.prior, [game], self.stats)
             starts = tree.roots * max(1, round(share * self.samples))
-            for end in dict.fromkeys(tree.complete(starts, sampler(rng, temperature))):
-                candidates.offer(end.position.design(), end.log_probability)
-            for miss in sorted(misses, key=misses.__getitem__, reverse=True)[: self.edited]:
-                del misses[miss]
-                edits = [edit for edit in game.neighbours(miss) if edit not in candidates.tried]
-                for edit, end in zip(
-                    edits, _follow(tree, list(map(game.spell, edits))), strict=True
-                ):
-                    candidates.offer(edit, end.log_probability + self.bonus)
+            ends = dict.fromkeys(tree.complete(starts, sampler(rng, temperature)))
+            candidates.offer((end.position.design(), end.log_probability) for end in ends)
+            if misses and ledger.simulations >= self.patience:
+                del misses[nearest := max(misses, key=misses.__getitem__)]
+                edits = [edit for edit in game.neighbours(nearest) if edit not in candidates.taken]
+                scores = _likelihoods(tree, list(map(game.spell, edits))) + self.bonus
+                candidates.offer(zip(edits, scores.tolist(), strict=True))
             for _ in range(max(1, round(share * self.simulations))):
                 if (design := candidates.take()) is None:
                     temperature *= 1.3
@@ -90,17 +87,16 @@ class ExplorePlus(Planner):
                 candidates.record(design, outcome)
                 misses[design] = outcome.score
             share = 1.0
-        for design in candidates.leftovers():
+        for design in candidates.lookalikes:
             ledger.evaluate([design])
 
 
-def _follow(tree: Tree[Design], spellings: Sequence[Sequence[int]]) -> list[Node[Design]]:
-    """The end of each sequence of decisions."""
+def _likelihoods(tree: Tree, spellings: Sequence[Sequence[int]]) -> np.ndarray:
+    """The log probability of each sequence of decisions."""
     nodes = tree.roots * len(spellings)
     for step in range(max(map(len, spellings), default=0)):
         going = [i for i, tokens in enumerate(spellings) if step < len(tokens)]
-        for i, node in zip(
-            going, tree.grow([(nodes[i], spellings[i][step]) for i in going]), strict=True
-        ):
+        grown = tree.grow([(nodes[i], spellings[i][step]) for i in going])
+        for i, node in zip(going, grown, strict=True):
             nodes[i] = node
-    return nodes
+    return np.array([node.log_probability for node in nodes])

@@ -2,6 +2,9 @@ name: explore_plus
 jobs: [converter]
 budget: 100
 _target_: agents.search.ExplorePlus
+samples: 200    # candidates in each round
+simulations: 10 # in each round
+patience: 30    # simulations before edits of the nearest miss join the candidates
 prior:
   _target_: agents.search.StoredPrior
   path: null # a folder from train_prior; by default, the shipped prior

@@ -62,8 +62,8 @@ class Searcher:
         )
 
     def _one(self, number: int, target: Target, summarise: Callable[[Search], Summary]) -> Summary:
-        agent = build_agent(self.agent)
         with build_problem(self.env | target.to_json(), workers=1) as problem:
+            agent = build_agent(self.agent, problem)
             stop = not problem.has_objective if self.stop_at_spec is None else self.stop_at_spec
             ledger = problem.open_ledger(
                 self.budget, stop_at_spec=stop, max_seconds=self.max_seconds

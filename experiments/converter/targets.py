@@ -8,7 +8,7 @@ from typing import Any
 
 from circuit_gym.errors import InputError
 from circuit_gym.topology.converter.pools import read_targets
-from experiments.build import build_problem
+from experiments.build import build_agent, build_problem
 from experiments.console import print_table
 from experiments.converter.options import converter_bench
 from experiments.converter.results import confirm, success_table, summarise
@@ -31,6 +31,7 @@ class ConverterTargets:
         if not self._targets:
             raise InputError(f"{options.targets} has no targets of sizes={options.sizes}")
         with build_problem(options.env | self._targets[0][1].to_json(), workers=1) as problem:
+            build_agent(options.agent, problem)  # refuses a wrong prior before any file is written
             asked = [problem.summary()[key] for key in ("bench", "tolerance")]
         text = json.dumps([asked, [target.to_json() for _, target in self._targets]])
         self.fingerprint = hashlib.sha256(text.encode()).hexdigest()

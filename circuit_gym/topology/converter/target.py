@@ -62,7 +62,7 @@ class Target:
     def kinds(self) -> np.ndarray:
         """The index of each component's kind."""
         if self.components is None:
-            raise InputError("FM tokens need the target's components. Only anneal can do without.")
+            raise InputError("the target has no components, which only agent=anneal can do without")
         return np.array([KINDS.index(kind) for kind in self.components])
 
     def errors(self, ratio: float, efficiency: float) -> tuple[float, float]:
