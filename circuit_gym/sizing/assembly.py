@@ -19,7 +19,7 @@ from circuit_gym.spice.deck import Deck, Slot
 from circuit_gym.spice.flatten import Tuned
 from circuit_gym.spice.netlist import File, Word
 from circuit_gym.spice.numbers import netlist_number
-from circuit_gym.spice.source import Library, Source
+from circuit_gym.spice.source import GF180_FILES, Library, Source
 
 
 class Assembly:
@@ -51,6 +51,9 @@ class Assembly:
             top = tops[prefix] = hierarchy.build(source.cards)
             if amplifier and not prefix:
                 mount(top, circuit, amplifier, self._wanted)
+                self.notes += [
+                    f"{c.place}: our bench replaces this script" for c in source.commands[:1]
+                ]
             else:
                 scripts[prefix] = script_of(top, source.commands, circuit, self.notes)
             hierarchy.prune(top, scripts.get(prefix, []))
@@ -62,6 +65,7 @@ class Assembly:
                 names = [n.removeprefix(prefix) for n in self._wanted if n.startswith(prefix)]
                 benches.append(OwnBench(deck, others, prefix, scripts[prefix], names))
             elif amplifier:
+                deck.make_names_plain()
                 benches.append(AmplifierBench(deck, others, amplifier, self._wanted))
         return benches
 
@@ -88,23 +92,34 @@ class Assembly:
         section = corner.settings.get("process")
         nominal = self.circuit.corners.process[:1]
         # A process corner stands in for whichever of its fellows the netlist or `models` names.
-        source = Source(self.library, dict.fromkeys(self.circuit.corners.process, section))
+        models = [self._model_file(entry) for entry in self.circuit.models]
+        supplied = [*(file.path.name for file, _ in models), *(GF180_FILES if self.process else ())]
+        sections = dict.fromkeys(self.circuit.corners.process, section)
+        source = Source(self.library, sections, supplied)
         if self.process:
             source.add(self.process, section or "typical", self.circuit.place("corners", "process"))
-        for entry in self.circuit.models:
-            name, _, last = entry.rpartition(" ")
-            if not name or not re.fullmatch(r"\w+", last):
-                name, last = entry, ""
-            file = self._open(name.strip().strip("'\""), "models")
-            source.add(file, last.lower() or None, self.circuit.place("models"))
+        for file, wanted in models:
+            source.add(file, wanted, self.circuit.place("models"))
         for file in files:
             source.add(file)
+        for card, name in source.replaced.items():
+            self.notes.append(
+                f"{card.place}: no {name} is there, so the circuit file's models stand in"
+            )
         if nominal and not source.swapped:
             raise self.circuit.error(
                 ["corners", "process"],
-                "neither the netlist nor models uses any of these .lib sections",
+                "neither the netlist nor models uses any of these .lib sections: "
+                "list the one that they use too",
             )
         return source
+
+    def _model_file(self, entry: str) -> tuple[File, str | None]:
+        """An entry of `models`: a path, and then perhaps a section."""
+        name, _, last = entry.rpartition(" ")
+        if not name or not re.fullmatch(r"\w+", last):
+            name, last = entry, ""
+        return self._open(name.strip().strip("'\""), "models"), last.lower() or None
 
     def _bind(
         self, tops: dict[str, hierarchy.Scope], corner: Corner

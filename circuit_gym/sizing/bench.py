@@ -67,6 +67,14 @@ class Bench(ABC):
         finally:
             self.deck.plain = False
 
+    def reseeded(self, spice: "Session", values: Values) -> Metrics:
+        """Measure afresh, with other draws of the deck's random values."""
+        seed, self.deck.seed = self.deck.seed, 2
+        try:
+            return self.afresh(spice, values)
+        finally:
+            self.deck.seed = seed
+
     def verification(self, spice: "Session", values: Values) -> tuple[str, list[str]]:
         """The written-out circuit, and `commands`."""
         commands = self.commands(spice, values)

@@ -45,10 +45,15 @@ def not_found(tops: Iterable[Scope], target: str) -> str:
             known |= {f"{name}.{field}" for field in [*card.fields, *_optional(card, scope)]}
             if card.name[1:].startswith("bias_"):
                 known.add(f"bias.{card.name[6:]}")
-    device = target.lower().rpartition(".")[0]
-    own = [name for name in known if device and name.lower().startswith(f"{device}.")]
+    parts = target.lower().split(".")
+    device = parts[-2:][0]  # of M1, M1.width or x1.M1.w
     kind = "device field" if "." in target else ".param"
-    return f"the circuit has no {kind} {target}. {suggest(target, sorted(own or known))}"
+    if own := sorted(name for name in known if name.lower().startswith(f"{device}.")):
+        if len(parts) > 2 and ".".join(parts[-2:]) in map(str.lower, own):
+            return f"no .subckt {parts[-3]} has {device}. Name its .subckt, not an instance"
+        return f"the circuit has no {kind} {target}. That device has {', '.join(own)}"
+    alike = [name for name in known if ("." in name) == ("." in target)] or known
+    return f"the circuit has no {kind} {target}. {suggest(target, sorted(alike))}"
 
 
 def _parameter(scope: Scope, name: str, value: Tuned) -> list[Slot]:

@@ -1,5 +1,6 @@
 """Mistakes in a circuit file that its text shows, before anything is simulated."""
 
+import re
 from typing import TYPE_CHECKING
 
 from circuit_gym.errors import InputError, SimulationError, suggest
@@ -21,7 +22,9 @@ def check_text(problem: "SizingProblem") -> None:
         raise InputError("monte_carlo needs the mismatch figures of a built-in process")
     for bench in (bench for benches in problem.benches for bench in benches):
         for device in bench.deck.devices:
-            for field in ("w", "l") if device.name[0] == "m" else ():
+            for field in (
+                ("w", "l") if device.name[0] == "m" and not _is_ratio(bench, device) else ()
+            ):
                 _size(problem, bench, device, field)
         try:
             bench.deck.fix_bins(*(end + bench.conditions for end in problem.space.ends))
@@ -29,8 +32,11 @@ def check_text(problem: "SizingProblem") -> None:
             raise problem.circuit.error(["parameters"], error.detail) from None
         if isinstance(bench, AmplifierBench):
             _unsaturated(problem, bench)
-        elif isinstance(bench, OwnBench) and problem.monte_carlo and "reset" in bench.script:
-            raise InputError("monte_carlo cannot be used with a script whose reset would undo it")
+        elif isinstance(bench, OwnBench) and problem.monte_carlo:
+            if "reset" in bench.script:
+                raise InputError("monte_carlo cannot be used with a script whose reset undoes it")
+            if not bench.deck.has_plain_names:
+                raise InputError("monte_carlo cannot reach devices with names like m1<0>")
 
 
 def _names(problem: "SizingProblem") -> None:
@@ -47,6 +53,13 @@ def _names(problem: "SizingProblem") -> None:
             known = [*ours, *(each.prefix + found for each in own for found in each.declared)]
             cause = f"there is no metric {name}. {suggest(name, known)}"
             raise circuit.error(circuit.keys_of(name), cause)
+
+
+def _is_ratio(bench: Bench, device: Device) -> bool:
+    """Textbooks write w=10 l=1 for a level 1 model, to which only the ratio matters."""
+    length = device.fields.get("l")
+    is_level_1 = not re.search(r"level ?= ?(?!1\b)", device.models[0].text)
+    return isinstance(length, float) and length * bench.deck.scale > 0.01 and is_level_1
 
 
 def _size(problem: "SizingProblem", bench: Bench, device: Device, field: str) -> None:

@@ -29,7 +29,14 @@ MAX_CORNERS = 1000
 
 def _name(text: str) -> str:
     if not re.fullmatch(r"[^\W\d][\w.!#:\[\]/+-]{0,199}", text):
-        raise ValueError(f"{text!r} is not a name")
+        hint = ". Name a result with `let` or `meas` first" if "(" in text else ""
+        raise ValueError(f"{text!r} is not a name{hint}")
+    return text
+
+
+def _target(text: str) -> str:
+    """A name in the netlist, which may be one of a bus: XM1<0>.w."""
+    _name(re.sub("[<>$]", "_", text))
     return text
 
 
@@ -58,6 +65,7 @@ Positive = Annotated[Number, Field(gt=0)]
 Span = Annotated[tuple[Number, Number], AfterValidator(_rising)]
 Rails = Annotated[Span, BeforeValidator(_rails)]
 Label = Annotated[str, AfterValidator(_name)]
+Target = Annotated[str, AfterValidator(_target)]
 Name = Annotated[Label, AfterValidator(str.lower)]  # SPICE's names know no letter case
 Pin = Annotated[str, AfterValidator(str.lower), Field(pattern=r"^[\w.!#:\[\]<>/+-]+$")]
 Paths = Annotated[list[str], BeforeValidator(_listed)]
@@ -121,7 +129,7 @@ def _ratios(sets: Any) -> Any:
 
 
 class Parameter(Strict):
-    sets: Annotated[dict[Label, Positive], BeforeValidator(_ratios)] = {}  # none: its own .param
+    sets: Annotated[dict[Target, Positive], BeforeValidator(_ratios)] = {}  # none: its own .param
     range: Span
     step: Positive | None = None
 

@@ -1,5 +1,6 @@
 """The best design, confirmed and written out for the designer's own flow."""
 
+import posixpath
 import re
 import statistics
 from dataclasses import dataclass
@@ -11,12 +12,19 @@ from circuit_gym.sizing.simulator import Question
 from circuit_gym.sizing.space import Values
 from circuit_gym.sizing.tables import change_table, spec_table
 from circuit_gym.sizing.trials import agree
+from circuit_gym.spice.guard import NO_OPTRAN
 from circuit_gym.spice.netlist import File, replace
+from circuit_gym.spice.source import path_in
 
 if TYPE_CHECKING:
     from circuit_gym.sizing.problem import SizingProblem
 
 MAX_COPIED_BYTES = 2 << 20  # untuned includes that come to more stay where they are
+_TAKEN = re.compile(  # by the run's own files, and by those that NGSpice runs when it starts
+    r"(best|verify(_.*)?)\.cir|(result|progress)\.json|history\.csv|config\.yaml|report\.html"
+    r"|\.spiceinit|spice\.rc",
+    re.I,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,11 +94,15 @@ def _yield(problem: "SizingProblem", samples: list[Outcome]) -> dict[str, Any]:
 def netlists(problem: "SizingProblem", values: Values) -> dict[str, bytes]:
     """The user's own text with the tuned values changed, by name in the run folder."""
     changes = {slot.word: slot.text(values) for slot in problem.assembly.slots}
-    names = _names(problem)
+    names, changed = _names(problem), _changed(problem)
     for word, target in problem.assembly.library.links.items():
-        if word.file in names and names.get(target, "").startswith("tuned/"):
-            up = "../" * names[word.file].count("/")
-            changes[word] = f'"{up}{names[target]}"'
+        if word.file in names:
+            folder = posixpath.dirname(names[word.file])
+            reached = posixpath.normpath(posixpath.join(folder, path_in(word)))
+            if target in changed and reached != names[target]:
+                changes[word] = f'"{posixpath.relpath(names[target], folder or ".")}"'
+            elif folder == "tuned" and target not in changed and path_in(word)[0] not in "/$~":
+                changes[word] = f'"{target.path.as_posix()}"'
     texts = {name: replace(file, changes) for file, name in names.items()}
     texts["best.cir"] = replace(_main(problem), changes)
     return {name: text.encode(errors="surrogateescape") for name, text in texts.items() if name}
@@ -103,28 +115,35 @@ def file_names(problem: "SizingProblem") -> list[str]:
 def _main(problem: "SizingProblem") -> File:
     """The file that becomes best.cir: the first that is tuned, of those the circuit file names."""
     assembly = problem.assembly
-    tuned = [slot.word.file for slot in assembly.slots]
+    tuned, changed = [slot.word.file for slot in assembly.slots], _changed(problem)
     candidates = assembly.netlists or [*tuned, *assembly.bench_files.values()]
-    return next((file for file in candidates if file in tuned), candidates[0])
+    return min(candidates, key=lambda file: (file not in tuned, file not in changed))
+
+
+def _changed(problem: "SizingProblem") -> set[File]:
+    """The files that are tuned, and those that include them."""
+    links = problem.assembly.library.links.items()
+    files = {slot.word.file for slot in problem.assembly.slots}
+    while outer := {word.file for word, target in links if target in files} - files:
+        files |= outer
+    return files
 
 
 def _names(problem: "SizingProblem") -> dict[File, str]:
     """Where each file goes in the run folder, so that includes still find one another."""
-    assembly, main = problem.assembly, _main(problem)
-    tuned = {slot.word.file for slot in assembly.slots}
+    assembly, main, changed = problem.assembly, _main(problem), _changed(problem)
     named = {*assembly.netlists, *assembly.bench_files.values()}
-    absolute = {
-        file for word, file in assembly.library.links.items() if word.text.strip("'\"")[0] in "/$~"
-    }
+    absolute = {file for word, file in assembly.library.links.items() if path_in(word)[0] in "/$~"}
     files = [file for file in assembly.library.files.values() if file is not assembly.process]
     local = [f for f in files if f.path.is_relative_to(main.path.parent) and f not in absolute]
     if sum(len(file.text) for file in local) > MAX_COPIED_BYTES:
-        local = [file for file in local if file in tuned | named]
+        local = [file for file in local if file in changed | named]
     names = {file: file.path.relative_to(main.path.parent).as_posix() for file in local}
     for number, file in enumerate(files, 1):
-        if file in tuned and (
-            file not in names or (names[file] == "best.cir" and file is not main)
-        ):
+        name = names.get(file, "")
+        if _TAKEN.fullmatch(name) or (assembly.process and name == "models.lib"):
+            del names[file]
+        if file in changed and file not in names:
             names[file] = f"tuned/{number}_{file.path.name}"
     if main not in assembly.library.links.values():
         names[main] = ""  # best.cir is the only copy needed
@@ -153,5 +172,5 @@ def _verification(
 
 
 def _deck(title: str, circuit: str, commands: list[str], end: list[str]) -> str:
-    setup = ["set num_threads=1", "optran 1 1 1 0 0 0"] if circuit else []
+    setup = ["set num_threads=1", NO_OPTRAN] if circuit else []
     return "\n".join([title, circuit, ".control", *setup, *commands, *end, ".endc", ".end", ""])

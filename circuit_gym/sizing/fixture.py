@@ -87,7 +87,7 @@ def _plain(pin: str) -> str:
 
 
 def _defines(card: Card) -> bool:
-    bench = (*ANALYSES, "meas", "measure", "ic", "nodeset")
+    bench = (*ANALYSES, "meas", "measure", "ic", "nodeset", "save", "probe")
     return card.name[0] == "." and card.name[1:] not in bench
 
 

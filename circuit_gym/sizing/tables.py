@@ -49,7 +49,8 @@ def spec_table(problem: "SizingProblem", outcomes: Sequence[Outcome]) -> Table:
         rows.append(("as a follower", "settles", result, *verdict, problem.corners[index].name))
     worst = problem.worst(outcomes).metrics
     for name in problem.metric_names:
-        if name not in problem.circuit.specs and not name.startswith("follower_"):
+        absent = name not in worst and name == "saturation_margin_v"  # there is no MOSFET
+        if name not in problem.circuit.specs and not name.startswith("follower_") and not absent:
             role = (
                 "minimize"
                 if name == problem.circuit.minimize
@@ -79,7 +80,13 @@ def change_table(problem: "SizingProblem", values: Values) -> Table:
         limit = {ends[0][index]: "at its lower limit", ends[1][index]: "at its upper limit"}.get(
             new, ""
         )
-        rows.append((name, "" if old is None else format_number(old), format_number(new), limit))
+        texts = (
+            s.word.text
+            for s in problem.assembly.slots
+            if s.value.parameter == index and not s.prefix
+        )
+        before = next(texts, "") if old is None else format_number(old)
+        rows.append((name, before, format_number(new), limit))
     return rows
 
 

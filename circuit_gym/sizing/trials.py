@@ -1,6 +1,7 @@
 """Mistakes that a few trial simulations show, and are better found before a long run."""
 
 import math
+import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -46,15 +47,36 @@ def run_trials(problem: "SizingProblem") -> None:
             _measurements(problem, index, bench, probes[0])
         else:
             _polarity(problem, index, probes[:3])
+        if bench.deck.seed:
+            _randomness(problem, index, probes[0])
     _effects(problem, probes)
 
 
 def _measurements(problem: "SizingProblem", index: int, bench: OwnBench, probe: Values) -> None:
-    for name in sorted(set(bench.names) - bench.declared):
-        (found,) = _ask(problem, [Question("everything", probe, bench=index)])
-        if isinstance(found, SimulationError) or name not in found:
-            cause = f"nothing called {name} is measured. {suggest(name, sorted(bench.declared))}"
-            raise problem.circuit.error(problem.circuit.keys_of(bench.prefix + name), cause)
+    (found,) = _ask(problem, [Question("everything", probe, bench=index)])
+    for name in bench.names:
+        keys = problem.circuit.keys_of(bench.prefix + name)
+        if isinstance(found, SimulationError):
+            if name not in bench.declared:
+                raise problem.circuit.error(keys, f"its bench could not be simulated. {found}")
+        elif name not in found:
+            (why,) = problem.ask([Question("why_not", probe, bench=index, arguments=(name,))])
+            never, cause = (False, why) if isinstance(why, SimulationError) else why
+            if never:
+                raise problem.circuit.error(keys, f"{name} is not one number: {cause}")
+            if name not in bench.declared:
+                hint = suggest(name, sorted(bench.declared))
+                raise problem.circuit.error(keys, f"nothing called {name} is measured. {hint}")
+            note = f"{bench.prefix}{name} could not be measured at the start: {cause}"
+            problem.assembly.notes.append(note)
+
+
+def _randomness(problem: "SizingProblem", index: int, probe: Values) -> None:
+    if not agree(*_ask(problem, [Question(m, probe, bench=index) for m in ("afresh", "reseeded")])):
+        problem.assembly.notes.append(
+            "the netlist draws random values, such as mismatch, and every design gets the same "
+            "draws. For nominal results, turn them off (sw_stat_mismatch=0, mc_mm_switch=0)"
+        )
 
 
 def _polarity(problem: "SizingProblem", index: int, probes: list[Values]) -> None:
@@ -107,10 +129,20 @@ def _variations(problem: "SizingProblem", probe: Values, kind: str, name: str) -
 def _ask(problem: "SizingProblem", questions: list[Any]) -> list[Any]:
     answers = problem.ask(questions)
     if isinstance(answers[0], SimulationError) and answers[0].name in ("bad_netlist", "crash"):
-        files = [*problem.assembly.netlists, *problem.assembly.bench_files.values()]
-        names = ", ".join(str(file.path) for file in files)
-        raise InputError(f"NGSpice cannot read {names}: {answers[0].detail}")
+        raise InputError(_unreadable(problem, questions[0], answers[0].detail))
     return answers
+
+
+def _unreadable(problem: "SizingProblem", question: Job | Question, detail: str) -> str:
+    """NGSpice's complaint, at the user's own line if it names one."""
+    index = question.bench if isinstance(question, Question) else 0
+    (whole,) = problem.ask([Question("afresh", question.values, bench=index)])
+    deck = problem.benches[0][index].deck
+    if isinstance(whole, SimulationError) and (place := deck.place(whole.detail)):
+        ours = r"(Error on|Netlist) line (no\. )?\d+( or its substitute)?:? ?"  # not their numbers
+        return f"{place}: NGSpice cannot read this: {re.sub(ours, '', whole.detail)}"
+    files = [*problem.assembly.netlists, *problem.assembly.bench_files.values()]
+    return f"NGSpice cannot read {', '.join(str(file.path) for file in files)}: {detail}"
 
 
 def _probes(problem: "SizingProblem", count: int) -> list[Values]:

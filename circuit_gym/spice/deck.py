@@ -4,19 +4,21 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from circuit_gym.errors import SimulationError
 from circuit_gym.spice.flatten import Flattened, Tuned, Value
 from circuit_gym.spice.guard import vet
 from circuit_gym.spice.hierarchy import Scope, model_name
-from circuit_gym.spice.netlist import Card, Word
+from circuit_gym.spice.netlist import Card, Word, names_in, plain
 from circuit_gym.spice.numbers import format_number, netlist_number
 
 if TYPE_CHECKING:
     from circuit_gym.spice.session import Session
 
 _EDGE_M = 2e-9  # NGSpice gives a size this close to a bin's edge to either bin
+_RANDOM = re.compile(r"\b(a?gauss|a?unif|limit|trnoise|trrandom) ?\(")
 
 
 class Slot(NamedTuple):
@@ -41,6 +43,10 @@ class Deck:
     the others is most of its work.
     """
 
+    seed: int | None = None  # of the random values that the deck draws, if it draws any
+    resized = False  # whether a script changes sizes, and so may need any bin
+    _renamed = False
+
     def __init__(self, top: Scope, slots: Sequence[Slot], temperature: float | None = None) -> None:
         self.extra = ""  # lines to add
         self.plain = False  # whether to load the whole text, as a check on the other ways
@@ -49,7 +55,7 @@ class Deck:
             self._slots[slot.card].append(slot)
         self._lines = _lines(top)
         if temperature is not None:  # .temp beats .option temp, and survives `reset`
-            self._lines = [line for line in self._lines if not line[1].startswith(".temp ")]
+            self._lines = [line for line in self._lines if not re.match(r"\.temp\b", line[1])]
             self._lines.append((None, f".temp {temperature}"))
         added = {
             card: {s.word.text: s.word for s in each if s.prefix}
@@ -57,20 +63,50 @@ class Deck:
         }
         flat = Flattened(top, {slot.word: slot.value for slot in slots}, added)
         self.devices, self._alterations = flat.devices, flat.alterations
-        scales = re.findall(r"(?m)^\.option .*\bscale=(\S+)", "\n".join(t for _, t in self._lines))
+        text = "\n".join(line for _, line in self._lines)
+        self.seed = 1 if _RANDOM.search(text) else None
+        scales = re.findall(r"(?m)^\.option .*\bscale=(\S+)", text)
         self.scale = (netlist_number(scales[-1]) if scales else None) or 1.0
-        self.fast = flat.alterable and not scales
+        # NGSpice evaluates .csparam and .meas … param once for each time that it reads them.
+        once = re.search(r"(?m)^\.(csparam|meas\w* \S+ \S+ (param|expr))", text)
+        self._alterable = flat.alterable and not scales and not once
+        self.fast = self._alterable and self.has_plain_names
+        limits = cache(_limits)
         self._binned = [
-            (device, [(card, _limits(card)) for card in device.models])
+            (device, [(card, limits(card)) for card in device.models])
             for device in flat.devices
             if device.name[0] == "m" and re.search(r"\.\d+$", model_name(device.models[0]))
         ]
         self._fixed_bins: Bins | None = None
         self._pinned: dict[Bins, str | None] = {}
 
+    @property
+    def has_plain_names(self) -> bool:
+        """Whether commands can name every device, as they cannot xm1<0> or xm1[0]."""
+        return all(device.name == plain(device.name) for device in self.devices)
+
+    def make_names_plain(self) -> None:
+        """For a deck in which only our own commands name devices."""
+        if not self.has_plain_names:
+            self._renamed, self.fast = True, self._alterable
+            self.devices = [device._replace(name=plain(device.name)) for device in self.devices]
+            self._alterations = [
+                (" ".join(map(plain, field.split())), value) for field, value in self._alterations
+            ]
+
     def text(self, values: Sequence[float] | None) -> str:
         """The whole circuit, less title and .end. NaN or no values leave what the user wrote."""
         return self._join(values, set(), {})
+
+    def place(self, complaint: str) -> str | None:
+        """Where the user wrote the card that NGSpice complained of, given the whole circuit."""
+        cards = [None, None, *(card for card, text in self._lines for _ in text.split("\n"))]
+        if name := re.search(r"Undefined parameter \[(\w+)\]", complaint):
+            found = [card for card in cards if card and name[1] in names_in(card.text)]
+        else:
+            line = re.search(r"line (?:no\. )?(\d+)", complaint)
+            found = [card for card in cards[int(line[1]) :][:1] if card] if line else []
+        return found[0].place if found else None
 
     def fix_bins(self, low: Sequence[float], high: Sequence[float]) -> None:
         """Save the search for bins, if they are the same all the way from `low` to `high`."""
@@ -145,7 +181,8 @@ class Deck:
         return self._pinned[bins]
 
     def unused(self, bins: Bins) -> set[Card]:
-        return {card for _, each in self._binned for card, _ in each}.difference(*bins)
+        every = {card for _, each in self._binned for card, _ in each}
+        return set() if self.resized else every.difference(*bins)
 
     def _join(
         self, values: Sequence[float] | None, dropped: set[Card], changed: Mapping[Card | None, str]
@@ -157,7 +194,10 @@ class Deck:
                 {s.word: s.text(values) for s in slots if not math.isnan(values[s.value.parameter])}
             )
         kept = (changed.get(card, text) for card, text in self._lines if card not in dropped)
-        return "\n".join([*kept, self.extra])
+        text = "\n".join([*kept, *[f".option seed={self.seed}"] * bool(self.seed), self.extra])
+        if self._renamed:  # sources and inductors keep theirs, which other cards may use
+            return re.sub(r"(?m)^[cdijmqrx]\S+", lambda name: plain(name[0]), text)
+        return text
 
     def _within(self, size: float | None, low: float, high: float) -> bool:
         return size is None or low - _EDGE_M <= size * self.scale <= high + _EDGE_M

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from circuit_gym.errors import suggest
 from circuit_gym.spice.hierarchy import Scope, family
-from circuit_gym.spice.netlist import POSITIONAL, Card, Word, names_in
+from circuit_gym.spice.netlist import POSITIONAL, Card, Word, names_in, plain
 from circuit_gym.spice.numbers import netlist_number
 
 MAX_DEVICES = 50_000
@@ -34,7 +34,8 @@ class Unknown(Enum):
 
 
 Value = float | Tuned | Unknown
-Names = Mapping[str, Callable[[], Value]]
+Given = dict[str, Callable[[], Value]]
+Names = ChainMap[str, Callable[[], Value]]
 
 
 class Device(NamedTuple):
@@ -46,7 +47,7 @@ class Device(NamedTuple):
     @property
     def path(self) -> list[str]:
         """The instances around it, then its own name."""
-        *outer, _ = self.name.removesuffix(self.card.name).split(".")
+        *outer, _ = self.name[: -len(self.card.name)].split(".")
         return [*(part for part in outer if part[0] == "x"), self.card.name]
 
     @property
@@ -56,7 +57,7 @@ class Device(NamedTuple):
 
     def is_called(self, name: str) -> bool:
         """Whether `name` is this device's, or an instance's around it: m9, xm9 or xbias.m9."""
-        return f".{name}." in f".{'.'.join(self.path)}."
+        return plain(f".{name}.") in plain(f".{'.'.join(self.path)}.")
 
 
 class Flattened:
@@ -72,7 +73,7 @@ class Flattened:
         self._subckt = cache(Scope.subckt)
         self._names_in = cache(names_in)
         self._instances = 0
-        self._visit(top, self._names(top.parameters, {}), ())
+        self._visit(top, self._names(top.parameters, ChainMap()), ())
         del self._models, self._subckt, self._names_in
 
     def _visit(self, scope: Scope, names: Names, path: tuple[str, ...]) -> None:
@@ -86,7 +87,7 @@ class Flattened:
                 self._instance(card, scope, names, path)
             elif card.name[0] not in ".*":
                 self._device(card, scope, names, path)
-            elif card.name not in (".param", ".global", ".save") and self.alterable:
+            elif card.name not in (".param", ".global", ".save", ".probe") and self.alterable:
                 self.alterable = card.name != ".if" and not self._varies(card.text, names)
 
     def _instance(self, card: Card, scope: Scope, names: Names, path: tuple[str, ...]) -> None:
@@ -106,14 +107,13 @@ class Flattened:
         defaults = subckt.header.assignments | subckt.parameters
         if "m" in arguments and "m" not in defaults:
             self.alterable = False  # NGSpice multiplies it into every device inside
-        given: dict[str, Callable[[], Value]] = {}
+        given: Given = {}
+        outside = {key: self._lazy(word, names) for key, word in arguments.items()}
         for key, word in arguments.items():
             # xschem's ad='W*0.29' means this instance's own W.
-            siblings = {
-                other: self._lazy(w, names) for other, w in arguments.items() if other != key
-            }
+            siblings = {other: value for other, value in outside.items() if other != key}
             is_name = word.text.strip("{}' ").isidentifier() and word.text.strip("{}' ") in names
-            given[key] = self._lazy(word, names if is_name else ChainMap(siblings, dict(names)))
+            given[key] = self._lazy(word, names if is_name else names.new_child(siblings))
         # NGSpice expands a subcircuit that is defined inside another first, and names it so.
         nested = ("",) if subckt.parent is scope and scope.parent else ()
         self._visit(subckt, self._names(defaults, names, given), (*path, *nested, card.name))
@@ -138,6 +138,11 @@ class Flattened:
 
     def _model(self, card: Card, scope: Scope) -> list[Card]:
         kind = card.name[0]
+        if kind == "a" and not self._models(scope, card.words[-1].text):
+            raise card.error(
+                f"{card.name} names no XSPICE model. If it is one of LTspice's special functions, "
+                "NGSpice cannot read it"
+            )
         if kind not in "mdjq":
             return []
         for word in card.head[3:]:
@@ -152,10 +157,10 @@ class Flattened:
         )
         raise card.error(f"{card.name} uses the model {wanted}, which is not defined. {hint}")
 
-    def _names(self, words: Mapping[str, Word], outer: Names, given: Names | None = None) -> Names:
-        names = dict(outer)
-        names |= {key: self._lazy(word, names) for key, word in words.items()}
-        names |= given or {}
+    def _names(self, words: Mapping[str, Word], outer: Names, given: Given | None = None) -> Names:
+        names = outer.new_child()
+        names.update({key: self._lazy(word, names) for key, word in words.items()})
+        names.update(given or {})
         return names
 
     def _lazy(self, word: Word, names: Names) -> Callable[[], Value]:

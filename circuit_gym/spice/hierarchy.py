@@ -24,7 +24,7 @@ class Scope:
 
     @property
     def pins(self) -> list[str]:
-        return [word.text for word in self.header.head[2:]] if self.header else []
+        return [word.text.strip("()") for word in self.header.head[2:]] if self.header else []
 
     @property
     def cards(self) -> list[Card]:

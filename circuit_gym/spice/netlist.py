@@ -10,7 +10,7 @@ from typing import NamedTuple
 from circuit_gym.errors import InputError
 
 _LINE = re.compile(r"^[ \t]*(\*\*(?=\.subckt\b)|\*#|[+*#]?)([^\r\n]*)", re.M | re.I)
-_COMMENT = re.compile(r";|(?<!\S)(\$(?![\w&?#{])|//)")
+_COMMENT = re.compile(r";|(?<!\S)(\$(?![\w&?#{:])|//)")
 _DOLLAR_COMMENT = re.compile(r";|(?<!\S)(\$|//)")
 _VARIABLES_MATTER = re.compile(r"\.(inc|lib)", re.I)
 _WORD = re.compile(r"""\{(?:[^{}]|\{[^{}]*\})*\}|'[^']*'|"[^"]*"|=|[^\s=,]+""")
@@ -76,7 +76,9 @@ class Card:
         """The words before the first `key=value`: the name, nodes and model, say."""
         texts = [word.text for word in self.words]
         end = texts.index("=") - 1 if "=" in texts else len(texts)
-        return [word for word in self.words[: max(end, 1)] if word.text != "params:"]
+        return [
+            word for word in self.words[: max(end, 1)] if word.text not in ("params:", "(", ")")
+        ]
 
     @cached_property
     def assignments(self) -> dict[str, Word]:
@@ -138,7 +140,7 @@ class Card:
 
 def read_cards(file: File, control: bool = False) -> Iterator[Card]:
     """The statements of a file. `control` says that it starts inside a .control block."""
-    card, text = None, file.text
+    card, text, continued = None, file.text, False
     for number, line in enumerate(_LINE.finditer(text), 1):
         marker, (start, end) = line[1], line.span(2)
         if marker in ("*", "#"):
@@ -146,13 +148,16 @@ def read_cards(file: File, control: bool = False) -> Iterator[Card]:
         variables = control or marker == "*#" or _VARIABLES_MATTER.match(line[2])
         if comment := (_COMMENT if variables else _DOLLAR_COMMENT).search(text, start, end):
             end = comment.start()
+        marker = "+" if continued else marker
+        if continued := text[start:end].rstrip().endswith("\\\\"):
+            end = text.rindex("\\\\", start, end)
         if marker == "+" and card:
             card.spans.append((start, end))
-        elif marker != "+" and text[start:end].strip(" \t\f\v\xa0,"):
+        elif marker != "+" and text[start:end].strip(" \t\f\v\x1a\xa0,"):
             if card:
                 yield card
             card = Card(file, number, [(start, end)], marker)
-            control = card.name == ".control" or (control and card.name != ".endc")
+            control = card.name == ".control" or (control and not card.name.startswith(".end"))
     if card:
         yield card
 
@@ -160,6 +165,11 @@ def read_cards(file: File, control: bool = False) -> Iterator[Card]:
 def names_in(text: str) -> set[str]:
     """The identifiers that `text` uses, leaving out the keys of `key=value`."""
     return set(_NAME.findall(text))
+
+
+def plain(name: str) -> str:
+    """A name such as xm1<0>, in characters that mean nothing to NGSpice's command language."""
+    return re.sub(r"[^\w.]", "_", name)
 
 
 def replace(file: File, changes: Mapping[Word, str]) -> str:

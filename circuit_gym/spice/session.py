@@ -8,19 +8,24 @@ import math
 import os
 import re
 from collections.abc import Iterable
-from itertools import count, takewhile
+from itertools import count, dropwhile, takewhile
 from typing import Any
 
 import numpy as np
 from PySpice.Spice.NgSpice.Shared import NgSpiceShared, ffi
 
 from circuit_gym.errors import SimulationError
+from circuit_gym.spice.guard import NO_OPTRAN
 
 MAX_LOADED = 64
 
 _ERROR = re.compile(
-    rb"error|fatal|aborted|no such|not available|can't find|could not find|unknown subckt", re.I
+    rb"^(?!warning|note).*(error|fatal|aborted|no such|not available|can't find|could not find"
+    rb"|unknown subckt)",
+    re.I,
 )
+_PARTING = re.compile(rb"cannot recover|Please check your input")
+_TABLE_ROW = re.compile(rb"stdout \d+\t")
 _NO_CONVERGENCE = re.compile(
     rb"converge|singular|timestep too small|stepping failed|iteration", re.I
 )
@@ -39,8 +44,10 @@ class _Shared(NgSpiceShared):
 
     def _init_ngspice(self, send_data: bool) -> None:
         def on_print(text: object, *_: object) -> int:
-            if len(self._printed) < 100_000:  # a script may print in an endless loop
-                self._printed.append(ffi.string(text))
+            line = ffi.string(text)
+            # A script may print long tables, or print in an endless loop.
+            if len(self._printed) < 100_000 and not _TABLE_ROW.match(line):
+                self._printed.append(line)
             return 0
 
         self._on_print = ffi.callback("int (char *, int, void *)", on_print)
@@ -50,7 +57,8 @@ class _Shared(NgSpiceShared):
         self._ngspice_shared.ngSpice_Init(self._on_print, null, self._on_exit, *[null] * 4)
 
     def _leave(self, *_: object) -> None:
-        os.write(2, b"\n".join(line[7:] for line in self._printed if line.startswith(b"stderr")))
+        said = [line[7:] for line in self._printed if line.startswith(b"stderr")]
+        os.write(2, b"\n".join(line for line in said if not _PARTING.search(line)))
         os._exit(1)
 
 
@@ -79,6 +87,7 @@ class Session:
             self._remove(len(self._loaded) - 1)
         text = deck.encode(errors="replace").split(b"\n")
         lines = [ffi.new("char[]", line) for line in text]
+        self._api.ngSpice_Command(b"unset cshunt_value")  # it outlives the deck that set it
         self._printed.clear()
         self._api.ngSpice_Circ(ffi.new("char *[]", [*lines, ffi.NULL]))
         try:
@@ -92,8 +101,7 @@ class Session:
         self._loaded.insert(0, deck if keep else None)
         self._altered.insert(0, {})
         self._current = 0
-        # The fallback that finds an operating point by a transient returns wrong answers.
-        self.command("optran 1 1 1 0 0 0")
+        self.command(NO_OPTRAN)
 
     def discard(self) -> None:
         """See that the current circuit is not used again after the next `load`."""
@@ -205,8 +213,8 @@ class Session:
 
     def _check(self, name: str) -> None:
         complaints = self._complaints()
-        if any(map(_ERROR.search, complaints)):
-            raise SimulationError(name, _text(complaints[:6]))
+        if errors := list(dropwhile(lambda line: not _ERROR.search(line), complaints)):
+            raise SimulationError(name, _text(errors[:6]))
 
 
 def _text(lines: list[bytes]) -> str:

@@ -5,7 +5,7 @@ NGSpice never opens these files. It gets the cards that were read and vetted her
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -15,6 +15,20 @@ from circuit_gym.spice.netlist import Card, File, Word, read_cards
 MAX_BYTES = 256 << 20  # of all files together
 MAX_DEPTH = 32
 MAX_INCLUDES = 20_000
+
+_ANYWHERE = (".param", ".opt")  # cards that NGSpice reads inside a .control block too
+
+GF180_FILES = ("design.ngspice", "sm141064.ngspice")
+
+
+def locate(name: str, folder: Path) -> Path:
+    expanded = os.path.expanduser(os.path.expandvars(name).replace("\\", "/"))  # noqa: PTH111
+    return Path(os.path.abspath(folder / expanded))  # noqa: PTH100
+
+
+def path_in(word: Word) -> str:
+    """The path of an .include or .lib, as it is written."""
+    return word.file.text[word.start : word.end].strip("'\"")
 
 
 @dataclass
@@ -28,11 +42,10 @@ class Library:
 
     def open(self, name: str, folder: Path, place: str) -> File:
         """The file `name`, relative to `folder`. `place` is where the user named it."""
-        expanded = os.path.expandvars(name).replace("\\", "/")
-        path = Path(os.path.abspath(folder / os.path.expanduser(expanded)))  # noqa: PTH100, PTH111
+        path = locate(name, folder)
         if path not in self.files:
-            if not path.is_file():
-                unset = re.search(r"\$\{?(\w+)", expanded)
+            if not os.path.isfile(path):  # noqa: PTH113
+                unset = re.search(r"\$[{:]*(\w+)", str(path))
                 cause = f"${unset[1]} is not set" if unset else f"there is no file {path}"
                 raise InputError(f"{place}: cannot read {name}: {cause}")
             self._bytes += path.stat().st_size
@@ -57,34 +70,44 @@ class Library:
 class Source:
     """The cards of one deck, in order. `commands` are those of its .control blocks."""
 
-    def __init__(self, library: Library, sections: Mapping[str, str | None]) -> None:
-        """`sections` maps .lib sections to others, which are read in their place."""
-        self.library, self._sections = library, sections
+    def __init__(
+        self, library: Library, sections: Mapping[str, str | None], supplied: Collection[str] = ()
+    ) -> None:
+        """`sections` maps .lib sections to others, which are read in their place. An include that
+        is missing is passed over if its file name is one of `supplied`."""
+        self.library, self._sections, self._supplied = library, sections, supplied
         self.swapped = False
         self.cards: list[Card] = []
         self.commands: list[Card] = []
+        self.replaced: dict[Card, str] = {}  # the includes that were passed over
         self._included: set[tuple[File, str | None]] = set()
+        self._doubtful: list[Card] = []  # first lines, and lines after .end
         self._count = 0
         self._nesting = 0
+        self._control = False
 
     def add(self, file: File, section: str | None = None, place: str = "") -> None:
         """Read a file that the circuit file names. Its first line may be a title."""
-        start = len(self.cards)
+        self._control, self._doubtful = False, []
         self._include(file, section, place, ())
-        first = self.cards[start : start + 1]
-        if first and first[0].file is file and first[0].line == 1 and self._is_title(first[0]):
-            del self.cards[start]
+        if self._doubtful:
+            prose = self._prose(set(self._doubtful))
+            self.cards = [card for card in self.cards if card not in prose]
 
-    def _is_title(self, card: Card) -> bool:
-        """A first line is a device if it is joined to the rest of the circuit, and else a title."""
-        if card.name[0] in ".*":
-            return False
-        devices = (
-            c for c in self.cards if c is not card and c.file is card.file and c.name[0] != "."
-        )
-        nodes = {"0", "gnd"} | {word.text for device in devices for word in device.head[1:]}
-        ends = [word.text for word in card.words[1:3]]
-        return len(card.words) < 4 or not nodes.issuperset(ends)
+    def _prose(self, doubtful: set[Card]) -> set[Card]:
+        """Titles and notes. A device is joined to the rest of the circuit, and ends in a value or
+        a model."""
+        files = {card.file for card in doubtful}
+        others = [card for card in self.cards if card.file in files and card not in doubtful]
+        nodes = {"0", "gnd"} | {w.text for c in others if c.name[0] != "." for w in c.head[1:]}
+        named = (c for c in self.cards if c.name in (".model", ".subckt", ".param"))
+        defined = {name for card in named for name in _defined(card)}
+        return {
+            card
+            for card in doubtful
+            if not nodes.issuperset(word.text for word in card.words[1:3])
+            or not any(w.text in defined or re.search(r"[\d{'(=]", w.text) for w in card.words[3:])
+        }
 
     def _include(self, file: File, section: str | None, place: str, stack: tuple) -> None:
         self._count += 1
@@ -100,40 +123,51 @@ class Source:
             raise InputError(
                 f"{place}: over {MAX_DEPTH} levels of includes, or {MAX_INCLUDES:,} in all"
             )
-        if not self._nesting:  # definitions that were read already would only clash
+        if not self._nesting and not self._control:  # definitions read already would only clash
             if (file, section) in self._included:
                 return
             self._included.add((file, section))
-        control, ended = None, False
+        stack, ended = (*stack, (file, section)), False
         for card in self._section(file, section, place):
-            if card.name in (".control", ".endc"):
-                control = card if card.name == ".control" else None
-            elif control or card.marker == "*#":
-                self.commands.append(card)
+            if card.name in (".control", ".end") or card.name.startswith(".endc"):
+                self._control = card.name == ".control"
+                ended |= card.name == ".end"  # xschem puts subcircuits after it, and people notes
             elif card.name.startswith((".inc", ".lib")):
-                self._include(*self._target(card), card.place, (*stack, (file, section)))
-            elif card.name == ".end":
-                ended = True  # xschem puts subcircuits after it, and people put notes
-            elif not ended or self._nesting or card.name[0] == ".":
+                if target := self._target(card, [each.path.parent for each, _ in stack[::-1]]):
+                    self._include(*target, card.place, stack)
+            elif card.marker == "*#" or (self._control and not card.name.startswith(_ANYWHERE)):
+                self.commands.append(card)
+            else:
+                outside = ended or (card.line == 1 and len(stack) == 1)
+                if outside and not self._nesting and card.name[0] not in ".*":
+                    self._doubtful.append(card)
                 self._nesting += (card.name == ".subckt") - (card.name == ".ends")
                 self.cards.append(card)
-        if control:
-            raise control.error(".control has no .endc")
 
-    def _target(self, card: Card) -> tuple[File, str | None]:
+    def _target(self, card: Card, folders: Sequence[Path]) -> tuple[File, str | None] | None:
+        """A path is relative to its own file or, as people run NGSpice, to one that includes it."""
         if len(card.words) < 2:
             raise card.error(f"{card.name} names no file")
         first, last = card.words[1], card.words[-1]
-        has_section = card.name == ".lib" and len(card.words) > 2
+        has_section = card.name.startswith(".lib") and len(card.words) > 2
         word = first._replace(end=card.words[-2].end if has_section else last.end)
-        name = card.file.text[word.start : word.end].strip("'\"")
-        file = self.library.links[word] = self.library.open(name, card.file.path.parent, card.place)
+        name = path_in(word)
+        found = [each for each in folders if os.path.isfile(locate(name, each))]  # noqa: PTH113
+        if not found and (missing := locate(name, folders[0]).name) in self._supplied:
+            self.replaced[card] = missing
+            return None
+        try:
+            file = self.library.open(name, (found or folders)[0], card.place)
+        except InputError as error:
+            hint = "" if found else ". If it holds models, name your own copy under models:"
+            raise InputError(f"{error}{hint}") from None
+        self.library.links[word] = file
         return file, last.text if has_section else None
 
     def _section(self, file: File, wanted: str | None, place: str) -> Iterator[Card]:
         """The cards of one .lib section, or with none wanted those outside every section."""
         current, found = None, []
-        for card in self.library.cards(file):
+        for card in read_cards(file, True) if self._control else self.library.cards(file):
             if (
                 card.name == ".lib"
                 and len(card.words) == 2
@@ -150,3 +184,10 @@ class Source:
             raise InputError(
                 f"{place}: {file.path.name} has no section {wanted} (it has: {sections})"
             )
+
+
+def _defined(card: Card) -> list[str]:
+    if card.name == ".param":
+        return re.findall(r"(\w+) ?=", card.text)
+    name = [*card.text.split(maxsplit=2), ""][1]
+    return [name, name.partition(".")[0]]

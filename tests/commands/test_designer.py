@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.helpers import EXAMPLES, ngspice
+from circuit_gym.sizing.starter import starter
+from tests.helpers import EXAMPLES, ngspice, outcome_of
 
 
 def circuit_gym(*arguments, cwd, status=0):
@@ -53,3 +54,23 @@ def test_a_bare_netlist_gets_a_starter_that_checks(tmp_path, name, shown):
     netlist.with_suffix(".yaml").unlink()
     circuit_gym("check", netlist, cwd=tmp_path)
     assert shown in circuit_gym("check", netlist.with_suffix(".yaml"), cwd=tmp_path)
+
+
+STAGE = "Rsupply {2} {3} 10k\nG1 0 {4} {0} {1} 1m\nR1 {4} 0 1meg\n"
+NUMBERED, SIGNED = ["1", "2", "3", "4", "5"], ["in+", "in-", "v+", "v-", "out"]
+
+
+@pytest.mark.parametrize(
+    ("pins", "order"), [(NUMBERED, "1 2 3 4 5"), (SIGNED, "v+ v- out in- in+")]
+)
+def test_a_starter_finds_the_pins_of_a_macromodel(tmp_path, pins, order):
+    (tmp_path / "amp.lib").write_text(f".subckt amp {order}\n{STAGE.format(*pins)}.ends\n")
+    (tmp_path / "amp.yaml").write_text(starter(tmp_path / "amp.lib"))
+    assert outcome_of(tmp_path / "amp.yaml", 1e4, 1e6).metrics["gain_db"] == pytest.approx(60, 1e-4)
+
+
+def test_a_starter_for_a_deck_that_measures_nothing_shows_how_to(tmp_path):
+    (tmp_path / "rc.cir").write_text("rc\nV1 in 0 2\nR1 in out 1k\nR2 out 0 3k\n.dc V1 0 2 1\n")
+    text = starter(tmp_path / "rc.cir").replace("# - let", "- let").replace("# result", "result")
+    (tmp_path / "rc.yaml").write_text(text)
+    assert outcome_of(tmp_path / "rc.yaml", 1e3, 3e3).metrics == {"result": pytest.approx(1.5)}

@@ -2,7 +2,10 @@
 
 import math
 import os
+import re
+import shutil
 
+import numpy as np
 import pytest
 
 from circuit_gym.errors import InputError
@@ -37,6 +40,9 @@ FORMS = {
     "continuations": RC.replace("0 10n", "0\n* between\n+ 10n").replace("res=1k", "res\n+ = 1k"),
     "inline comments": RC.replace("10n", "10n ; was 22n").replace("=1k", "=1k $ res=2k"),
     "title": RC.replace("* low-pass", "RC low-pass in a box"),
+    "a title that names nodes": RC.replace("* low-pass", "Complete in out filter"),
+    "no .endc, and DOS's end of file": RC.replace(".end\n", ".control\nrun\n.end\n\x1a"),
+    "pins in brackets": RC.replace("stage a b", "stage ( a b )"),
     "a device first, and no .end": "V1 in 0 dc 0 ac 1\n"
     + RC.replace("V1 in 0 dc 0 ac 1\n", "").replace(".end\n", ""),
     "subcircuit after .end": RC.replace(SUBCKT, "") + "some notes\n" + SUBCKT,
@@ -188,7 +194,8 @@ def test_results_are_those_of_the_written_out_netlist(tmp_path, device, target, 
 
 
 def test_mult_follows_m_and_ratios_hold(tmp_path):
-    device = f"{SCALED}.subckt s d g mult=1\nM1 d g 0 0 n w=1 l=1\n.ends\nX1 d g s mult=1 m=1\nX2 d g s m=2"
+    device = f"{SCALED}.subckt s d g mult=1\nM1 d g 0 0 n w=1 l=1\n.ends\n"
+    device += "X1 d g s mult=1 m=1\nX2 d g s m=2"
     keys = {
         "parameters": {"k": {"sets": {"X1.m": 1, "X2.m": 2}, "range": [1, 9], "step": 1}},
         "specs": {"current": {"min": 0}},
@@ -271,3 +278,65 @@ def test_sky130(tmp_path):
     assert {name: printed[name] for name in best["metrics"]} == pytest.approx(
         best["metrics"], rel=1e-3
     )
+
+
+@pytest.mark.parametrize(
+    ("outer", "inner", "written"),
+    [
+        ("../parts/all.inc", "../parts/stage.inc", "stage.inc"),
+        ("../project/all.inc", "stage.inc", "../project/stage.inc"),
+        ("lib/all.inc", "lib/stage.inc", "lib/stage.inc"),
+        ("all.inc", "verify.cir", "verify.cir"),
+    ],
+)
+def test_best_reaches_a_tuned_include_through_others(tmp_path, outer, inner, written):
+    folder = tmp_path / "project"
+    folder.mkdir()
+    (folder / outer).parent.mkdir(exist_ok=True)
+    (folder / outer).write_text(f".include {written}\n.include fixed.inc\n")
+    (folder / outer).with_name("fixed.inc").write_text("Rload in 0 1\n")
+    (folder / inner).write_text(SUBCKT)
+    netlist = RC.replace(SUBCKT, f".include {outer}\n")
+    netlist = netlist.replace(".end\n", ".control\nrun\nquit\n.endc\n")
+    with SizingProblem(write_circuit(folder, netlist, **RC_KEYS)) as problem:
+        deliver(problem, (2e3, 47e-9), tmp_path / "run")
+    expected = pytest.approx(1 / (2 * math.pi * 2e3 * 47e-9), rel=1e-4)
+    assert ngspice(tmp_path / "run" / "best.cir")["corner"] == expected
+
+
+@pytest.mark.parametrize(
+    ("line", "keys"),
+    [
+        (".lib /their/pdk/gf180.lib typical", {"models": [f"{GF180} typical"]}),
+        (
+            ".include $::MODELS/design.ngspice\n.lib pdk/sm141064.ngspice typical",
+            {"process": "gf180"},
+        ),
+    ],
+)
+def test_named_models_stand_in_for_those_on_another_machine(tmp_path, line, keys):
+    netlist = MOS.format(device="M1 d g 0 0 nfet_03v3 w=4u l=1u")
+    specs = {"current": {"min": 0}}
+    expected = outcome_of(write_circuit(tmp_path, netlist, process="gf180", specs=specs))
+    assert (
+        outcome_of(write_circuit(tmp_path, f"{line}\n{netlist}", specs=specs, **keys)) == expected
+    )
+    with pytest.raises(InputError, match=r"line 1: cannot read .* under models"):
+        SizingProblem(write_circuit(tmp_path, f"{line}\n{netlist}", specs=specs))
+
+
+def test_an_amplifier_may_have_arrays_of_devices(tmp_path):
+    shutil.copytree(EXAMPLES / "ota", tmp_path, dirs_exist_ok=True)
+    for name in ("ota.sp", "ota.yaml"):
+        text = (tmp_path / name).read_text()
+        text = re.sub(r"^M1 ", "M1[0] ", text.replace("M5", "M5<1>"), flags=re.M)
+        (tmp_path / name).write_text(text)
+    with SizingProblem(EXAMPLES / "ota" / "ota.yaml") as problem:
+        design = problem.space.designs(np.zeros((1, problem.space.size)))[0]
+        (expected,) = problem.evaluate([design])
+    with SizingProblem(tmp_path / "ota.yaml") as problem:
+        assert problem.evaluate([design])[0].metrics == pytest.approx(expected.metrics)
+        assert problem.benches[0][0].deck.fast
+        deliver(problem, design, tmp_path / "run")
+    margin = ngspice(tmp_path / "run" / "verify.cir")["saturation_margin_v"]
+    assert margin == pytest.approx(expected.metrics["saturation_margin_v"], rel=1e-4)

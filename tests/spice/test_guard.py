@@ -51,12 +51,14 @@ def test_commands_that_reach_outside_are_refused_by_line(tmp_path, line):
         ("n1 a b osdi", "not a built-in"),
         (".step param r 1 2 1", "LTspice"),
         ("c1 a 0 1u Rser=0.1", "LTspice"),
+        (".model m filesource(file=made)", "reads no file"),
+        (".model m vswitch(ron=1)", "PSpice"),
         (".exec made", r"\.exec"),
     ],
 )
 def test_cards_that_are_not_known_are_refused_by_line(tmp_path, line, cause):
     with pytest.raises(InputError, match=rf"circuit\.sp, line 5: .*{cause}"):
-        SizingProblem(circuit(tmp_path, cards=line))
+        SizingProblem(circuit(tmp_path, cards=f"{line}\ns1 a b a b m"))
 
 
 def test_includes_and_the_circuit_file_are_held_to_the_same(tmp_path):
@@ -90,6 +92,32 @@ def test_output_is_skipped_and_no_file_is_written(tmp_path):
             "quit",
         ]
     assert ngspice(tmp_path / "run" / "verify.cir")["half"] == pytest.approx(0.75)
+    assert not made.exists()
+
+
+@pytest.mark.parametrize(
+    ("cards", "commands"),
+    [
+        ("", "if(1) > {made}\nend"),
+        ("", "let x = half > {made}"),
+        ("", "tran 1u 2u\nmeas tran top max v(b) > {made}"),
+        ("", "set list = ( 1 measoutfile = {made} )\nset other = $list\ntran 1u 2u"),
+        ("", "option reltol={{1m,measoutfile={made}}}\ntran 1u 2u"),
+        (".param r=1k\nr3>{made} a 0 {{r}}", ""),
+    ],
+)
+def test_no_roundabout_way_writes_a_file(tmp_path, cards, commands):
+    made = tmp_path / "made"
+    cards = f".meas tran low min v(b)\n{cards.format(made=made)}"
+    parameters = {
+        "k": {"sets": ["r" if ".param" in cards else "r1.resistance"], "range": [1, "9k"]}
+    }
+    deck = DECK.format(cards=cards, commands=commands.format(made=made))
+    with SizingProblem(
+        write_circuit(tmp_path, deck, **KEYS | {"parameters": parameters})
+    ) as problem:
+        deliver(problem, (1e3,), tmp_path / "run")
+    assert ngspice(tmp_path / "run" / "verify.cir")["half"] == 0.5
     assert not made.exists()
 
 
