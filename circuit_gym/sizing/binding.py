@@ -8,7 +8,12 @@ from circuit_gym.spice.flatten import Tuned
 from circuit_gym.spice.hierarchy import Scope
 from circuit_gym.spice.netlist import Card, Word
 
-_OPTIONAL_FIELDS = {"m": ("w", "l", "m", "nf"), "q": ("area", "m"), "d": ("area", "m")}
+_OPTIONAL_FIELDS = {
+    "m": ("w", "l", "m", "nf"),
+    **dict.fromkeys("qdj", ("area", "m")),
+    **dict.fromkeys("rcl", ("m",)),
+    **dict.fromkeys("vi", ("dc",)),
+}
 
 
 def bind(top: Scope, target: str, value: Tuned) -> list[Slot]:
@@ -80,4 +85,4 @@ def _optional(card: Card, scope: Scope) -> tuple[str, ...]:
     if card.name[0] == "x":
         subckt = scope.subckt(card.head[-1].text)
         return ("m", *(subckt.header.assignments if subckt and subckt.header else ()))
-    return ("m",) if card.name[0] in "rcl" else _OPTIONAL_FIELDS.get(card.name[0], ())
+    return _OPTIONAL_FIELDS.get(card.name[0], ())

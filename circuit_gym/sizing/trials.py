@@ -104,8 +104,10 @@ def _effects(problem: "SizingProblem", probes: list[Values]) -> None:
             if not (idle := [key for key in idle if key not in moved]):
                 return
     if not measured:
+        reasons = [note for note in problem.assembly.notes if " could not be measured" in note]
+        cause = "\n".join(reasons or [str(base)])
         raise InputError(
-            f"{circuit.path}: none of {len(probes)} trial designs gave a result. {base}"
+            f"{circuit.path}: none of {len(probes)} trial designs gave a result.\n{cause}"
         )
     for key in idle:
         if key[0] == "corners":

@@ -15,6 +15,7 @@ _DOLLAR_COMMENT = re.compile(r";|(?<!\S)(\$|//)")
 _VARIABLES_MATTER = re.compile(r"\.(inc|lib)", re.I)
 _WORD = re.compile(r"""\{(?:[^{}]|\{[^{}]*\})*\}|'[^']*'|"[^"]*"|=|[^\s=,]+""")
 _NAME = re.compile(r"(?<![\w.])[a-z_]\w*+(?!\s*=[^=])")
+_VALUE = re.compile(r"""\d*\.?\d+(e[-+]?\d+)?|[{'].*""")  # as opposed to a name, such as 2n2222
 _MICRO = str.maketrans(dict.fromkeys("µμ\udcb5", "u") | {"\xa0": " "})
 
 # The field that a device's bare value sets, and the word at which to look for it.
@@ -103,6 +104,8 @@ class Card:
     @cached_property
     def fields(self) -> dict[str, Word]:
         """A device's values, under NGSpice's names for them."""
+        if self.name[0] in "qdj" and len(self.head) > 4 and _VALUE.fullmatch(self.head[-1].text):
+            return self.assignments | {"area": self.head[-1]}
         if self.name[0] not in POSITIONAL:
             return self.assignments
         field, position = POSITIONAL[self.name[0]]
@@ -114,7 +117,8 @@ class Card:
         elif field == "dc":  # and not "ac 1" or "pulse(…)"
             value = [word for word in rest[:1] if not re.match(r"ac$|sin|pulse|pwl|exp", word.text)]
         else:
-            value = self.head[position : position + 1]
+            bare = self.head[position : position + 1 + (self.name[0] in "rcl")]  # or its model
+            value = [word for word in bare if _VALUE.match(word.text)] or bare
         others = {key: word for key, word in self.assignments.items() if key != self.name[0]}
         return others | ({field: value[0]} if value else {})
 

@@ -193,6 +193,29 @@ def test_results_are_those_of_the_written_out_netlist(tmp_path, device, target, 
             assert outcome.metrics == pytest.approx(expected, rel=1e-5, abs=0)
 
 
+@pytest.mark.parametrize(
+    ("device", "target", "written"),
+    [
+        ("Q1 d g 0 2n22 8\n.model 2n22 npn re=1k", "Q1.area", "Q1 d g 0 2n22 3"),
+        ("Q1 d g 0 0 2n22\n.model 2n22 npn re=1k", "Q1.area", "Q1 d g 0 0 2n22 area=3"),
+        ("J1 d 0 0 j\n.model j njf", "J1.area", "J1 d 0 0 j area=3"),
+        ("R1 d 0 poly 8\n.model poly r", "R1.resistance", "R1 d 0 poly 3"),
+        ("I1 d 0 ac 1", "I1.dc", "I1 d 0 ac 1 dc=3"),
+    ],
+)
+def test_bare_and_absent_values_are_found(tmp_path, device, target, written):
+    keys = {
+        "parameters": {"k": {"sets": [target], "range": [1, 9]}},
+        "specs": {"current": {"min": 0}},
+    }
+    with SizingProblem(write_circuit(tmp_path, MOS.format(device=device), **keys)) as problem:
+        problem.check()
+        best = deliver(problem, (3.0,), tmp_path / "run")
+    assert f"{written}\n" in (tmp_path / "run" / "best.cir").read_text()
+    printed = ngspice(tmp_path / "run" / "best.cir")
+    assert best["metrics"]["current"] == pytest.approx(printed["current"], rel=1e-5)
+
+
 def test_mult_follows_m_and_ratios_hold(tmp_path):
     device = f"{SCALED}.subckt s d g mult=1\nM1 d g 0 0 n w=1 l=1\n.ends\n"
     device += "X1 d g s mult=1 m=1\nX2 d g s m=2"

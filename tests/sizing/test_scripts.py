@@ -104,6 +104,16 @@ def test_a_failed_meas_leaves_no_earlier_value(tmp_path):
     assert list(missed.metrics) == ["top"]
 
 
+def test_a_meas_param_fails_with_what_it_needs(tmp_path):
+    cards = f".{TRAN}\n.meas tran at when v(out)=0.8\n.meas tran x param='at-1u'\n"
+    cards += ".meas tran top max v(out)\n"
+    keys = {"parameters": RES, "specs": {"x": {"max": "5u"}, "top": {"min": 0}}}
+    with SizingProblem(write_circuit(tmp_path, DECK + cards, **keys)) as problem:
+        reached, missed, again = problem.evaluate([(1e3,), (9e3,), (1e3,)])
+    assert reached.metrics["x"] == pytest.approx(0.9e-6 * math.log(9), rel=1e-2)
+    assert (list(missed.metrics), again) == (["top"], reached)
+
+
 def test_one_bench_leaves_nothing_to_the_next(tmp_path):
     measure = [AC, "let x = ph(v(out))[0]"]
     first = ".option cshunt=1n\n" + control("set color0=white units=degrees", *measure)
@@ -172,3 +182,6 @@ def test_a_failed_measurement_is_explained(tmp_path):
     ) as problem:
         problem.check()
     assert "no such vector as 'v(outt)'" in problem.assembly.notes[-1]
+    path = write_circuit(tmp_path, DECK + bench, parameters=RES, specs={"x": {"min": 0}})
+    with pytest.raises(InputError, match="no such vector"), SizingProblem(path) as problem:
+        problem.check()
