@@ -85,6 +85,10 @@ class Problem(ABC, Generic[Design]):
     def check(self) -> None:
         """Look for mistakes before a long run. Raises InputError."""
 
+    def notes(self) -> list[str]:
+        """What users should know about how their input was read."""
+        return []
+
     def locations(self) -> dict[str, str]:
         """Arguments that name files, made absolute, so that a run resumes from any folder."""
         return {}

@@ -35,7 +35,7 @@ def check(path: Path) -> None:
         complete = problem.wanted and problem.space.size
         if complete:
             problem.check()
-        for note in dict.fromkeys(problem.assembly.notes):
+        for note in problem.notes():
             print(f"note: {note}")
         cases = [(corner, ()) for corner in range(len(problem.corners))]
         outcomes = problem.measure("afresh", problem.as_written, cases)

@@ -12,6 +12,7 @@ from omegaconf import DictConfig
 from pydantic import BaseModel, ConfigDict
 
 from circuit_gym.errors import InputError
+from circuit_gym.lines import read_object
 from circuit_gym.problem import Problem
 from experiments.build import build_problem
 from experiments.command import launch, read_options
@@ -37,14 +38,14 @@ def main(config: DictConfig) -> None:
         if options.input != "-" and target.exists() and target.samefile(source):
             raise InputError(f"output={target} would overwrite the input")
         out = sys.stdout if options.output == "-" else stack.enter_context(target.open("w"))
-        bad, first = 0, ""
-        for batch in _batches(cast(BufferedReader, lines), options.input):
+        bad, first, name = 0, "", "standard input" if options.input == "-" else options.input
+        for batch in _batches(cast(BufferedReader, lines), name):
             answers, errors = _answer(problem, batch)
             out.write("".join(f"{json.dumps(answer)}\n" for answer in answers))
             out.flush()
             bad, first = bad + len(errors), first or "".join(errors[:1])
     if bad:
-        raise InputError(f"{options.input}, {first} ({bad} bad in all; the rest were simulated)")
+        raise InputError(f"{name}, {first} ({bad} bad in all; the rest were simulated)")
 
 
 def _batches(file: BufferedReader, name: str) -> Iterator[list[tuple[int, bytes]]]:
@@ -63,17 +64,12 @@ def _answer(problem: Problem, lines: list[tuple[int, bytes]]) -> tuple[list[dict
     answers, asked, errors = [], [], []
     for number, line in lines:
         try:
-            if not (text := line.decode("utf-8-sig").strip()):
+            if (record := read_object(line)) is None:
                 continue
-            record = json.loads(text)
-            if not isinstance(record, dict):
-                raise InputError("a line must be one JSON object")
             asked.append((problem.parse(record), record))
-        except (ValueError, RecursionError) as error:
-            is_json = isinstance(error, json.JSONDecodeError)
-            cause = f"not JSON: {error.msg} at column {error.colno}" if is_json else str(error)  # type: ignore[union-attr]
-            record = {"line": number, "error": cause}
-            errors.append(f"line {number}: {cause}")
+        except ValueError as error:
+            record = {"line": number, "error": str(error)}
+            errors.append(f"line {number}: {error}")
         answers.append(record)
     outcomes = problem.evaluate([design for design, _ in asked])
     for (design, record), outcome in zip(asked, outcomes, strict=True):

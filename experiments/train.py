@@ -53,6 +53,8 @@ def train(settings: RunSettings, folder: Path, resuming: bool, alone: bool) -> d
             print(f"{_outcome(settings, result)} It had already finished, in {folder}")
             return result
         problem.check()
+        for note in problem.notes() if alone else ():
+            print(f"note: {note}")
         agent = build_agent(settings.agent, problem)
         from experiments.run import run  # TensorBoard is slow to load, so mistakes are found first
 

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from agents.base import Settings
 
-HIDDEN = 88  # the width of every bonus's two hidden layers
+HIDDEN = 112  # the width of every bonus's two hidden layers
 MEMORY = 256  # transitions over which a bonus's scale is averaged
 
 

@@ -1,7 +1,6 @@
 """Sizing toward specs that change: a goal is a value for each of the circuit file's limits."""
 
-import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
@@ -11,6 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from circuit_gym.errors import InputError, explain
 from circuit_gym.ledger import Ledger
+from circuit_gym.lines import read_object
 from circuit_gym.problem import Evaluate, Outcome
 from circuit_gym.sizing.circuit import CIRCUITS, Name, Spec
 from circuit_gym.sizing.delivery import SizedDesign
@@ -150,12 +150,11 @@ def read_targets(name: str, problem: GoalProblem) -> list[GoalProblem]:
     targets = []
     for number, line in enumerate(path.read_bytes().splitlines(), 1):
         try:
-            if text := line.decode("utf-8-sig").strip():
-                record = json.loads(text)
-                if not isinstance(record, Mapping) or "specs" not in record:
+            if (record := read_object(line)) is not None:
+                if "specs" not in record:
                     raise InputError('a target is {"specs": {"gain_db": {"min": 85}, ...}}')
                 targets.append(problem.toward(record["specs"]))
-        except (ValueError, RecursionError) as error:
+        except ValueError as error:
             raise InputError(f"{path}, line {number}: {error}") from None
     if not targets:
         raise InputError(f"{path} has no targets")

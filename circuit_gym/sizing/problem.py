@@ -212,6 +212,9 @@ class SizingProblem(Problem[Any]):
         texts += [bench.signature for benches in self.benches for bench in benches]
         return hashlib.sha256("\n".join(texts).encode(errors="replace")).hexdigest()
 
+    def notes(self) -> list[str]:
+        return list(dict.fromkeys(self.assembly.notes))
+
     def locations(self) -> dict[str, str]:
         path = self.circuit.path
         return {} if path.parent == CIRCUITS else {"circuit": str(path.absolute())}

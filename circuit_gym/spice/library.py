@@ -19,7 +19,7 @@ def find_library() -> str:
     library = os.environ.get("NGSPICE_LIBRARY_PATH") or _installed()
     if library is None:
         raise InputError(f"NGSpice's shared library was not found. {INSTALL}")
-    return library
+    return str(Path(library).absolute()) if "/" in library else library
 
 
 @cache

@@ -130,12 +130,11 @@ class _Worker:
         shared = [theirs.fileno(), self._progress.fileno()]
         arguments = [*map(str, [self._owner, *shared]), library]
         self.process = subprocess.Popen(
-            [sys.executable, "-m", "circuit_gym.spice.worker", *arguments],
+            [sys.executable, "-P", "-m", "circuit_gym.spice.worker", *arguments],
             pass_fds=shared,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=self._log,
-            cwd=Path(__file__).parent / "startup",  # its .spiceinit hides the user's own
             env=os.environ
             | {"PYTHONPATH": os.pathsep.join(str(Path(entry).resolve()) for entry in sys.path)}
             | dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1"),

@@ -2,10 +2,12 @@
 
 import os
 import sys
+import tempfile
 import threading
 import time
 import traceback
 from multiprocessing.connection import Connection
+from pathlib import Path
 
 from circuit_gym.errors import InputError, SimulationError
 from circuit_gym.spice.library import INSTALL
@@ -23,7 +25,12 @@ def serve(pipe: Connection, progress: int, library: str) -> None:
     """The file `progress` holds the position in the batch, to show what a hang or crash met."""
     task = pipe.recv()
     try:
-        session = Session(library)
+        # NGSpice reads this empty .spiceinit in place of the user's. The folder then goes, so
+        # the logs that its device models would drop in the current folder are never written.
+        with tempfile.TemporaryDirectory() as folder:
+            os.chdir(folder)
+            Path(".spiceinit").write_text("* no settings\n")
+            session = Session(library)
     except OSError as error:
         pipe.send(InputError(f"NGSpice could not be loaded: {error}\n{INSTALL}"))
         return

@@ -105,3 +105,10 @@ def test_no_ngspice_says_what_to_install(monkeypatch):
     monkeypatch.setenv("NGSPICE_LIBRARY_PATH", "/nowhere/libngspice.so")
     with pytest.raises(InputError, match="apt-get install ngspice"):
         Pool(divider).map([{}])
+
+
+def test_a_device_model_drops_no_log(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    doubtful = "m1 b b 0 0 n w=1u l=1u\n.model n nmos level=54 version=4.5 paramchk=1 nfactor=-1"
+    assert Pool(divider).map([{"extra": doubtful}])[0] <= 0.5
+    assert not list(tmp_path.iterdir())

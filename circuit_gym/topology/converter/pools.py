@@ -5,6 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from circuit_gym.errors import InputError
+from circuit_gym.lines import read_object
 from circuit_gym.topology.converter.bench import Bench
 from circuit_gym.topology.converter.target import Target
 
@@ -17,25 +18,19 @@ def read_targets(name: str | Path, bench: Bench) -> list[Target]:
     """From a file, or the shipped `pool` or `benchmark`. A line may say what bench it is for."""
     path = SHIPPED / f"{name}.jsonl" if name in NAMES else Path(name)
     targets = []
-    with path.open(encoding="utf-8-sig", errors="replace") as lines:
+    with path.open("rb") as lines:
         for number, line in enumerate(lines, start=1):
             try:
-                if line.strip():
-                    targets.append(_parse(line, bench))
-            except (ValueError, RecursionError) as error:
-                cause = (
-                    f"not JSON: {error.msg}" if isinstance(error, json.JSONDecodeError) else error
-                )
-                raise InputError(f"{path}, line {number}: {cause}") from None
+                if (record := read_object(line)) is not None:
+                    targets.append(_parse(record, bench))
+            except ValueError as error:
+                raise InputError(f"{path}, line {number}: {error}") from None
     if not targets:
         raise InputError(f"{path} holds no targets")
     return targets
 
 
-def _parse(line: str, bench: Bench) -> Target:
-    record = json.loads(line)
-    if not isinstance(record, dict):
-        raise InputError("a line must be one JSON object")
+def _parse(record: dict, bench: Bench) -> Target:
     if record.get("format", FORMAT) != FORMAT:
         raise InputError(f"it has format {record['format']!r}, and this version reads {FORMAT}")
     if "bench" in record:
