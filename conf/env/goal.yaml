@@ -1,6 +1,6 @@
 name: goal
 job: goal
-budget: 20000
+budget: 50000
 _target_: circuit_gym.sizing.goals.GoalProblem
 circuit: two_stage  # a built-in circuit's name, or a circuit file
 time_limit_s: 60
