@@ -81,9 +81,10 @@ class PPO(Settings):
             device="cpu",
         )
         self._model.set_logger(Logger(None, []))
+        intrinsic = None
         if self.bonus:
-            self.bonus.weight, self.bonus_scale = self.bonus.weight * self.bonus_scale, 1.0
-        intrinsic = IntrinsicCallback(self.bonus, seed) if self.bonus else None
+            scaled = self.bonus.model_copy(update={"weight": self.bonus.weight * self.bonus_scale})
+            intrinsic = IntrinsicCallback(scaled, seed)
         callbacks = [*filter(None, [intrinsic]), _ReportRewards(ledger, adapted, intrinsic)]
         self._model.learn(2**62, callbacks, log_interval=None)
 

@@ -20,7 +20,7 @@ class Board(Listener):
         for old in folder.glob("events.out.tfevents.*"):
             old.unlink()  # a resumed run draws its curves again as it replays
         self._ledger, self._writer = ledger, EventFileWriter(str(folder), 1000, flush_secs=5)
-        self._write(hparams_pb(hparams, trial_id=str(folder)))
+        self._write(hparams_pb(hparams, trial_id=folder.name))
         self._interval = min(max(1, ledger.budget // 200), 1000)
         self._step, self._best = 0, ledger.best
         self._rewards: tuple[float, float] | None = None
