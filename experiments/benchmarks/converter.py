@@ -12,20 +12,21 @@ from pathlib import Path
 import gymnasium
 import numpy as np
 
-from circuit_gym.topology.converter import Converter, ExactSimulator, NgspiceSimulator
-from circuit_gym.topology.converter.sampling import random_rows
+from circuit_gym.topology.converter import Bench, Converter, ExactSimulator, NgspiceSimulator
+from circuit_gym.topology.converter.collection import random_circuits
 
 # Runs `simulate`, then prints its peak memory. A child of this process would inherit this one's.
 _MEASURED = (
     "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
     "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
 )
-_QUICK = Converter([("L", "VIN", "VOUT"), ("C", "VOUT", "GND")], 0.5)
 _PER_MB = 2**20 if sys.platform == "darwin" else 2**10
 
 
 def tables(scale: float) -> Iterator[list[tuple[str, ...]]]:
-    rows: list[tuple[str, ...]] = [("parts", "way", "µs a circuit", "× NGSpice", "largest difference")]
+    rows: list[tuple[str, ...]] = [
+        ("parts", "way", "µs a circuit", "× NGSpice", "largest difference")
+    ]
     for size in (4, 7, 10, 16):
         rows += _solver(size, max(1, round(3 * scale)))
     yield rows
@@ -42,37 +43,44 @@ def _seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - started
 
 
-def _valid(size: int, count: int) -> list[Converter]:
-    """Valid ones only, since a circuit that fails the structural checks takes no solving."""
-    rows = random_rows(np.full(20 * count + 100, size), np.random.default_rng(size))
-    converters = list(map(Converter.unpack, rows))
-    results = ExactSimulator().simulate_batch(converters)
-    return [c for c, result in zip(converters, results, strict=True) if result.valid][:count]
+def _working(size: int, count: int) -> list[Converter]:
+    """Random ones that are at least 50% efficient. One that fails the checks takes no solving."""
+    found = random_circuits(
+        30 * count + 1000, range(size, size + 1), Bench(), np.random.default_rng(0)
+    )
+    return list(map(Converter.unpack, found.rows[found.efficiency >= 0.5][:count]))
 
 
 def _solver(size: int, count: int) -> list[tuple[str, ...]]:
-    converters, exact = _valid(size, count), ExactSimulator()
-    with closing(NgspiceSimulator()) as ngspice:
-        ngspice.simulate(_QUICK)  # starts the worker
-        started = time.perf_counter()
-        results = ngspice.simulate_batch(converters)
-        base = (time.perf_counter() - started) / count
-    figures = np.array([r[:2] for r in results + exact.simulate_batch(converters)], float)
-    difference = f"{np.abs(figures[:count] - figures[count:]).max():.0e}"
+    """A circuit that NGSpice does not finish is left out, rather than counted against it."""
+    exact, converters, spent, errors = ExactSimulator(), [], 0.0, []
+    with closing(NgspiceSimulator(time_limit_s=20)) as ngspice:
+        ngspice.simulate(_working(3, 1)[0])  # starts the worker
+        for converter in _working(size, 10 * count):
+            started = time.perf_counter()
+            result = ngspice.simulate(converter)
+            if result.valid:
+                spent += time.perf_counter() - started
+                converters.append(converter)
+                errors.append(np.abs(np.array(result[:2]) - exact.simulate(converter)[:2]).max())
+            if len(converters) == count:
+                break
     many = converters * (20_000 // count)
+    exact.simulate_batch(many)
+    base = spent / len(converters)
     ways = {
-        "NGSpice": base,
         "exact, in a batch": _seconds(lambda: exact.simulate_batch(many)) / len(many),
         "exact, one call each": _seconds(lambda: list(map(exact.simulate, many))) / len(many),
     }
-    return [
-        (str(size), way, f"{1e6 * each:,.1f}", f"{base / each:,.0f}", difference * (each != base))
+    first: tuple[str, ...] = (str(size), "NGSpice", f"{1e6 * base:,.0f}", "1", "")
+    return [first] + [
+        (str(size), way, f"{1e6 * each:,.1f}", f"{base / each:,.0f}", f"{max(errors):.0e}")
         for way, each in ways.items()
     ]
 
 
 def _simulate(lines: int) -> tuple[str, ...]:
-    texts = [json.dumps(converter.to_json()) + "\n" for converter in _valid(10, 1000)]
+    texts = [json.dumps(converter.to_json()) + "\n" for converter in _working(10, 1000)]
     with tempfile.TemporaryDirectory() as folder:
         with Path(folder, "in.jsonl").open("w") as file:
             file.writelines(texts[i % len(texts)] for i in range(lines))
@@ -87,7 +95,11 @@ def _simulate(lines: int) -> tuple[str, ...]:
 def _episodes(every_token: bool) -> tuple[str, ...]:
     parts = ["Sa", "Sb", "C", "L", "Sa", "Sb", "C", "L", "Sa", "Sb"]
     env = gymnasium.make(
-        "CircuitGym/Converter-v0", components=parts, ratio=2, efficiency=0.9, every_token=every_token
+        "CircuitGym/Converter-v0",
+        components=parts,
+        ratio=2,
+        efficiency=0.9,
+        every_token=every_token,
     )
     rng, masks = np.random.default_rng(0), env.get_wrapper_attr("action_masks")
 
@@ -100,4 +112,7 @@ def _episodes(every_token: bool) -> tuple[str, ...]:
                 ended = env.step(legal[int(rng.random() * len(legal))])[2]
 
     play(1)
-    return "every token" if every_token else "decisions only", f"{1000 / _seconds(lambda: play(1000)):,.0f}"
+    return (
+        "every token" if every_token else "decisions only",
+        f"{1000 / _seconds(lambda: play(1000)):,.0f}",
+    )

@@ -79,6 +79,17 @@ def test_both_simulators_give_every_reason():
             assert results == [(None, None, reason) for reason in cases]
 
 
+def test_a_collapsing_time_step_gets_a_second_attempt():
+    """The inductor carries the load, so the ratio is that of 50 Ω behind 0.1 Ω."""
+    converter = circuit(
+        "Sa b VOUT, L a d, Sa a d, L VIN VOUT, Sa c VIN, C c a, Sa a VIN, C b d, Sa b VOUT, "
+        "C GND c",
+        0.1,
+    )
+    with closing(NgspiceSimulator()) as ngspice:
+        assert ngspice.simulate(converter).ratio == pytest.approx(50 / 50.1, abs=1e-5)
+
+
 def test_a_transient_past_its_time_limit_is_no_result():
     with closing(NgspiceSimulator(time_limit_s=0.1)) as ngspice:
         assert ngspice.simulate(BUCK) == (None, None, "timeout")

@@ -36,11 +36,18 @@ def subcircuit(converter: Converter, bench: Bench) -> str:
     return "\n".join([f"* {converter}", ".subckt converter VIN VOUT COM", *body, ".ends\n"])
 
 
-def deck(converter: Converter, bench: Bench, *commands: str) -> str:
-    """The converter on its bench."""
+def deck(converter: Converter, bench: Bench, relaxed: bool, *commands: str) -> str:
+    """The converter on its bench.
+
+    NGSpice's default `reltol` is now and then off by more than 0.001. Its absolute tolerances suit
+    a chip, and here can make the time step collapse, so `relaxed` scales them to the bench.
+    """
+    volts, amps = bench.source_v, bench.source_v / bench.load_ohm
+    stored = min(volts * bench.capacitance_f, amps * bench.inductance_h)
+    loose = f"chgtol={1e-5 * stored:.1e} abstol={5e-5 * amps:.1e} vntol={1e-6 * volts:.1e}"
     lines = [
         f"* {converter}",
-        ".option reltol=1e-5",  # the default is now and then off by more than 0.001
+        f".option reltol=1e-4 {loose}" if relaxed else ".option reltol=1e-5",
         f"Vsrc src 0 {_number(bench.source_v)}",
         f"Rin src VIN {_number(bench.source_ohm)}",
         f"Rload VOUT 0 {_number(bench.load_ohm)}",
@@ -58,7 +65,7 @@ def transient(bench: Bench) -> str:
     return "tran " + " ".join(_number(periods / bench.frequency_hz) for periods in times)
 
 
-def verification(converter: Converter, bench: Bench) -> str:
+def verification(converter: Converter, bench: Bench, relaxed: bool = False) -> str:
     """A deck for which `ngspice -b` prints the ratio and the efficiency."""
     start, end, window = (
         _number(periods / bench.frequency_hz) for periods in (PERIODS - WINDOW, PERIODS, WINDOW)
@@ -67,6 +74,7 @@ def verification(converter: Converter, bench: Bench) -> str:
     return deck(
         converter,
         bench,
+        relaxed,
         ".control",
         "set num_threads=1",
         "save v(vout) i(vsrc)",

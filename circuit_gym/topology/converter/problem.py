@@ -121,7 +121,7 @@ class ConverterProblem(TokenProblem[Converter]):
 
         ngspice = self._ngspice()
         try:
-            confirmed, waves = ngspice.trace(design)
+            confirmed, run = ngspice.trace(design)
         finally:
             ngspice.close()
         results = {"exact": ExactSimulator(self.bench).simulate(design), "ngspice": confirmed}
@@ -132,11 +132,11 @@ class ConverterProblem(TokenProblem[Converter]):
         schematic = pictures.schematic(design, self.bench)
         files: dict[str, str | bytes] = {
             "best.cir": netlist.subcircuit(design, self.bench),
-            "verify.cir": netlist.verification(design, self.bench),
+            "verify.cir": netlist.verification(design, self.bench, bool(run and run.relaxed)),
             **{f"schematic.{kind}": pictures.to_bytes(schematic, kind) for kind in ("png", "svg")},
         }
-        if waves:
-            files["waveforms.png"] = pictures.to_bytes(pictures.waveforms(waves), "png")
+        if run:
+            files["waveforms.png"] = pictures.to_bytes(pictures.waveforms(run.waveforms), "png")
         within = f"± {self.tolerance:g}"
         wanted = f"{self.target.efficiency:g} {'or more' if self.has_objective else within}"
         table = [

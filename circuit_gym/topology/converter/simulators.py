@@ -10,7 +10,7 @@ from circuit_gym.topology.converter.bench import Bench
 from circuit_gym.topology.converter.circuit import Converter, pack
 from circuit_gym.topology.converter.solver import judge, solve_rows
 from circuit_gym.topology.converter.structure import REASONS, structural_fault
-from circuit_gym.topology.converter.transient import Transient, Waveforms
+from circuit_gym.topology.converter.transient import Run, Transient
 from circuit_gym.topology.cores import on_every_core
 
 _CHUNK = 4096  # circuits that are worth a thread
@@ -80,18 +80,18 @@ class NgspiceSimulator(Simulator):
         runs = zip(sound, self._pool.map([(converter, False) for converter in sound]), strict=True)
         return [Result(reason=fault) if fault else self._judge(*next(runs)) for fault in faults]
 
-    def trace(self, converter: Converter) -> tuple[Result, Waveforms | None]:
+    def trace(self, converter: Converter) -> tuple[Result, Run | None]:
         """For a converter that passes the structural checks, its result and its last periods."""
         (run,) = self._pool.map([(converter, True)])
-        return self._judge(converter, run), None if isinstance(run, SimulationError) else run[1]
+        return self._judge(converter, run), None if isinstance(run, SimulationError) else run
 
     def close(self) -> None:
         self._pool.close()
 
-    def _judge(self, converter: Converter, run: Any) -> Result:
+    def _judge(self, converter: Converter, run: Run | SimulationError) -> Result:
         if isinstance(run, SimulationError):
             return Result(reason=run.name)
         (solved,) = solve_rows(pack([converter]), self.bench.array)
-        early, late, square, current = run[0]
+        early, late, square, current = run.means
         judge(early, late, square, current, self.bench.array, solved)
         return _result(solved.tolist())

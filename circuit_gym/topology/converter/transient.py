@@ -1,7 +1,7 @@
 """What an NGSpice worker does with a converter."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -22,22 +22,33 @@ def _mean(periods: np.ndarray, values: np.ndarray, start: float, end: float) -> 
     return float(np.trapezoid(np.interp(points, periods, values), points) / (end - start))
 
 
+class Run(NamedTuple):
+    means: list[float]  # as `solver.judge` takes them
+    waveforms: Waveforms  # empty unless asked for
+    relaxed: bool  # whether it took the second attempt's tolerances
+
+
 @dataclass(frozen=True)
 class Transient:
-    """Returns the means that `solver.judge` takes and, if asked, the waveforms."""
+    """Takes a converter, and whether to keep its waveforms."""
 
     bench: Bench
 
-    def __call__(
-        self, spice: "Session", item: tuple[Converter, bool]
-    ) -> tuple[list[float], Waveforms]:
-        converter, traced = item
+    def __call__(self, spice: "Session", item: tuple[Converter, bool]) -> Run:
+        try:
+            return self._attempt(spice, *item, relaxed=False)
+        except SimulationError:
+            return self._attempt(spice, *item, relaxed=True)
+
+    def _attempt(self, spice: "Session", converter: Converter, traced: bool, relaxed: bool) -> Run:
         nets = sorted({net for part in converter.parts for net in part[1:]} - {"GND"})
         probes = {f"v({net})": net for net in nets}
         for name, (kind, a, b) in zip(converter.names, converter.parts, strict=True):
             probes |= {f"i({name}), {a} to {b}": f"{name}#branch"} if kind == "L" else {}
         saved = {"v(VOUT)": "VOUT", "i(source)": "vsrc#branch"} | (probes if traced else {})
-        spice.load(netlist.deck(converter, self.bench, f".save {' '.join(saved.values())}"))
+        spice.load(
+            netlist.deck(converter, self.bench, relaxed, f".save {' '.join(saved.values())}")
+        )
         spice.analyse(netlist.transient(self.bench))
         waves = {"time": spice.vector("time")}
         waves |= {label: spice.vector(name.lower()) for label, name in saved.items()}
@@ -54,4 +65,4 @@ class Transient:
             _mean(periods, current, start, PERIODS),
         ]
         shown = periods >= PERIODS - _SHOWN
-        return means, {name: wave[shown] for name, wave in waves.items() if traced}
+        return Run(means, {name: wave[shown] for name, wave in waves.items() if traced}, relaxed)
