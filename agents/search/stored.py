@@ -21,7 +21,7 @@ SHIPPED = Path(__file__).parent / "priors"  # a folder for each language
 
 
 def save(folder: Path, description: Mapping[str, Any], weights: dict[str, np.ndarray]) -> None:
-    safetensors.numpy.save_file(weights, folder / ".partial")
+    (folder / ".partial").write_bytes(safetensors.numpy.save(weights))
     (folder / ".partial").replace(folder / "prior.safetensors")
     (folder / "prior.json").write_text(
         json.dumps({"format": FORMAT, **description}, indent=1) + "\n"
