@@ -85,7 +85,7 @@ def _table(
             *heading,
             "final FOM",
             "seconds",
-            "ms per simulation",
+            "ms each",
             *(f"against {label}" for label in references),
         ]
     ]
@@ -138,7 +138,7 @@ def _curves(methods: Mapping[str, list[Run]], points: Mapping[str, list[list[Poi
     metrics = [point["metrics"] for runs in points.values() for run in runs for point in run]
     is_amplifier = all({"power_w", "gain_db"} <= each.keys() for each in metrics)
     curves = _CURVES if is_amplifier else {"best FOM": _CURVES["best FOM"]}
-    plot, colours = figure(11, 4), matplotlib.colormaps["tab20"]
+    plot, colours = figure(11, 4), matplotlib.colormaps["tab10"]
     for column, (name, read) in enumerate(curves.items(), 1):
         axis = plot.add_subplot(
             1, len(curves), column, xscale="log", xlabel="simulations", ylabel=name
@@ -147,9 +147,11 @@ def _curves(methods: Mapping[str, list[Run]], points: Mapping[str, list[list[Poi
             grid = np.unique(np.geomspace(1, runs[0].result["budget"], 80).round())
             values = np.array([_held(run, read, grid) for run in points[label]])
             median, low, high = median_band(values)
-            colour = colours((2 * index + index // 10) % 20)
-            axis.plot(grid, median, color=colour, label=label.replace("$", r"\$"), linewidth=1.3)
-            axis.fill_between(grid, low, high, color=colour, alpha=0.12, linewidth=0)
+            colour, style = colours(index % 10), ("-", "--", ":")[index // 10 % 3]
+            axis.plot(
+                grid, median, style, color=colour, label=label.replace("$", r"\$"), linewidth=1.4
+            )
+            axis.fill_between(grid, low, high, color=colour, alpha=0.09, linewidth=0)
     plot.legend(*plot.axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=6)
     return plot
 

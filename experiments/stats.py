@@ -1,6 +1,5 @@
 """Statistics over seeds, where a run that never gets there counts as infinitely slow."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -21,8 +20,10 @@ def median_band(samples: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray
 def compare(counts: Sequence[float], others: Sequence[float], budget: int) -> str:
     """How one method's simulations to spec compare with another's, within a common budget."""
     ours, theirs = ([min(count, budget + 1) for count in each] for each in (counts, others))
+    if min(*ours, *theirs) > budget:
+        return f"neither within {budget:,}"
     test = mannwhitneyu(ours, theirs)
-    if math.isnan(test.pvalue) or test.pvalue >= SIGNIFICANCE:
+    if test.pvalue >= SIGNIFICANCE:
         return "within the noise"
     fewer = test.statistic < len(ours) * len(theirs) / 2
     return f"{'fewer' if fewer else 'more'} (p = {test.pvalue:.1g})"

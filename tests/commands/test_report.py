@@ -64,4 +64,4 @@ def test_statistics_on_cases_worked_on_paper():
     assert median_band(np.array([10, math.inf, math.inf]))[0] == math.inf
     assert compare([1, 2, 3, 4, 5], [6, 7, 8, 9, 10], 100) == "fewer (p = 0.008)"  # 2 of 252
     assert compare([1, 3, 5, 7, 9], [2, 4, 6, 8, 10], 100) == "within the noise"
-    assert compare([math.inf] * 9, [500] * 9, 200) == "within the noise"
+    assert compare([math.inf] * 9, [500] * 9, 200) == "neither within 200"
