@@ -38,6 +38,6 @@ def load(folder: Path, kind: str, problem: Problem) -> tuple[dict[str, Any], dic
         raise InputError(f"policy={folder} is for agent={found}")
     if identity != problem.identity():
         raise InputError(
-            f"policy={folder} was trained on another circuit, or on other ranges, conditions or specs in its file"
+            f"policy={folder} was trained on another circuit, or its circuit file has changed"
         )
     return about, arrays

@@ -31,7 +31,7 @@ class Gaussian:
         self._weights = np.zeros_like(y)
         for pattern in {column.tobytes() for column in known.T}:
             rows = np.frombuffer(pattern, bool)
-            block = np.ix_(rows, (known.T == rows).all(1))
+            block = np.ix_(rows, (rows == known.T).all(1))
             self._weights[block] = np.linalg.solve(
                 kernel[np.ix_(rows, rows)], (y - self._mean)[block]
             )
