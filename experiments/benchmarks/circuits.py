@@ -35,6 +35,12 @@ def tables(scale: float) -> Iterator[list[tuple[str, ...]]]:
             commands = bench.script if isinstance(bench, OwnBench) else [f"ac dec 5 {SWEEP}"]
             theirs = process_per_design([text for text, _ in texts], commands)
         rows.append((name, f"{ours:,.0f}", f"{theirs:,.1f}", f"{ours / theirs:.1f}"))
+        if name.startswith("sky130"):  # as designers run it, where the row above has our pruning
+            library = f".lib {os.environ['SKY130_MODELS']}/sky130.lib.spice tt"
+            theirs = process_per_design([f"{library}\n{texts[0][0]}"], commands)
+            rows.append(
+                ("with the whole library", f"{ours:,.0f}", f"{theirs:.2f}", f"{ours / theirs:.0f}")
+            )
     yield rows
     yield _corners(EXAMPLES / "corners" / "miller.yaml", count)
 

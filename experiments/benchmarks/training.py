@@ -20,10 +20,10 @@ BONUSES = ("cvae", "prediction", "icm", "rnd", "noveld")
 
 
 def tables(scale: float) -> Iterator[list[tuple[str, ...]]]:
+    steps = round(100_000 * scale)
+    random, growth = _random_steps(steps)  # first, or what training frees would hide growth
     _train("agent=ppo_cvae", "budget=200")  # torch loads much of itself on first use
     trained, same = _train("agent=ppo_cvae", f"budget={max(200, round(12_000 * scale))}")
-    steps = round(100_000 * scale)
-    random, growth = _random_steps(steps)
     yield [
         ("two_stage", "simulations/s", "train's share"),
         ("train agent=ppo_cvae", f"{trained:,.0f}", ""),
