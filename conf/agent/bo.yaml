@@ -1,6 +1,6 @@
 name: bo
 jobs: [sizing, goal]
-budget: 200  # each step costs a thousand simulations of time, and more as the data grow
+budget: 200  # each step costs a few hundred simulations of time, and more as the data grow
 _target_: agents.blackbox.bo.BO
 refit_every: 10
 restarts: 4

@@ -37,7 +37,8 @@ def tables(scale: float) -> Iterator[list[tuple[str, ...]]]:
         rows.append((name, f"{ours:,.0f}", f"{theirs:,.1f}", f"{ours / theirs:.1f}"))
         if name.startswith("sky130"):  # as designers run it, where the row above has our pruning
             library = f".lib {os.environ['SKY130_MODELS']}/sky130.lib.spice tt"
-            theirs = process_per_design([f"{library}\n{texts[0][0]}"], commands)
+            own = "".join(texts[0][0].partition(".subckt opamp ")[1:])
+            theirs = process_per_design([f"{library}\n{own}"], commands)
             rows.append(
                 ("with the whole library", f"{ours:,.0f}", f"{theirs:.2f}", f"{ours / theirs:.0f}")
             )
