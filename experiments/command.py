@@ -8,6 +8,7 @@ from typing import NoReturn, TypeVar
 
 import hydra
 from hydra.core.hydra_config import HydraConfig
+from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.errors import HydraException
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
@@ -21,6 +22,7 @@ Options = TypeVar("Options", bound=BaseModel)
 
 def launch(name: str, task: Callable[[DictConfig], None]) -> None:
     """Run `task` with conf/NAME.yaml and the command line's overrides."""
+    sys.argv[1:] = map(_readable, sys.argv[1:])
     os.environ["HYDRA_FULL_ERROR"] = "1"  # so that errors come here rather than being printed
 
     @wraps(task)
@@ -42,6 +44,22 @@ def launch(name: str, task: Callable[[DictConfig], None]) -> None:
         fail(str(error))
     except KeyboardInterrupt:
         sys.exit(130)
+
+
+def quoted(text: str) -> str:
+    """`text` as one value in Hydra's grammar."""
+    return "'" + text.replace("\\", "/").replace("'", "\\'") + "'"
+
+
+def _readable(argument: str) -> str:
+    """Quote a value that Hydra's grammar would refuse, such as a path with an accent."""
+    key, equals, value = argument.partition("=")
+    if equals and not key.startswith("-"):
+        try:
+            OverridesParser.create().parse_overrides([argument])
+        except HydraException:
+            return f"{key}={quoted(value)}"
+    return argument
 
 
 def fail(message: str) -> NoReturn:

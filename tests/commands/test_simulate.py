@@ -40,3 +40,9 @@ def test_a_program_can_ask_one_line_at_a_time():
     ) as process:
         print(json.dumps({"parameters": DESIGN}), file=process.stdin, flush=True)
         assert json.loads(process.stdout.readline())["fom"] == 0
+
+
+def test_a_path_that_hydra_would_refuse(tmp_path):
+    (tmp_path / "Zoë's designs (2).jsonl").write_text(json.dumps({"parameters": DESIGN}))
+    done = command("simulate", "input=Zoë's designs (2).jsonl", cwd=tmp_path)
+    assert json.loads(done.stdout)["meets_spec"]
