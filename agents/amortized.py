@@ -29,15 +29,15 @@ class Memory:
     """Simulated designs, searchable by how well they would meet a goal."""
 
     def __init__(self, problem: GoalProblem) -> None:
-        self._names, self._limits = problem.metric_names, problem.base.limits
+        self._names, self._base = problem.metric_names, problem.base
         self.positions = np.empty((0, problem.space.size))
         self.metrics = np.empty((0, len(self._names)))
-        self._margins = np.empty((len(self._limits), 0))  # to the circuit file's limits
+        self._margins = np.empty((len(self._base.limits), 0))  # to the circuit file's limits
         self._stability = np.empty(0)  # -1 if unstable, 0 if unchecked, 1 if it settled
 
     def add(self, positions: np.ndarray, metrics: np.ndarray) -> None:
         named = [outcome.metrics for outcome in self._outcomes(metrics)]
-        margins = [[limit.margin(each) for each in named] for limit in self._limits]
+        margins = [[limit.margin(each) for each in named] for limit in self._base.limits]
         checks = [[c.margin(each) for c in (DAMPED, SETTLED) if c.metric in each] for each in named]
         stability = [-1 if min(found, default=0) < 0 else len(found) // 2 for found in checks]
         self.positions, self.metrics = (
@@ -57,10 +57,7 @@ class Memory:
 
     def worst_margins(self, goal: Specs) -> np.ndarray:
         """Each design's worst margin to the goal, made poor if it is known to be unstable."""
-        values = {(limit.metric, limit.sign): limit.value for limit in goal.limits}
-        wanted = [
-            base.margin({base.metric: values[base.metric, base.sign]}) for base in self._limits
-        ]
+        wanted = self._base.margins_of(goal)
         worst = (self._margins - np.array(wanted)[:, None]).min(0)
         return np.where(self._stability < 0, np.minimum(worst, 0) - 0.5, worst)
 

@@ -17,7 +17,7 @@ from circuit_gym.sizing.problem import SizingProblem
 from experiments.build import build_agent, build_problem
 from experiments.console import print_table
 from experiments.folder import FORMAT, read_stored, write_files
-from experiments.settings import EvaluationSettings
+from experiments.settings import EvaluationSettings, target_seed
 
 Row = dict[str, Any]
 
@@ -68,9 +68,7 @@ class GoalTargets:
             options.budget, stop_at_spec=stop, max_seconds=options.max_seconds
         )
         with suppress(Finished):
-            self._agent.run(
-                ledger, int(np.random.default_rng([options.seed, number]).integers(2**30))
-            )
+            self._agent.run(ledger, target_seed(options.seed, number))
         row: Row = {
             "format": FORMAT,
             "specs": written(target.specs),

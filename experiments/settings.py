@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Self
 
+import numpy as np
 import yaml
 from pydantic import (
     BaseModel,
@@ -92,6 +93,11 @@ class EvaluationSettings(RunSettings):
     confirm: NonNegativeInt
     workers: PositiveInt | None  # type: ignore[assignment]
     datasheet: bool = False
+
+
+def target_seed(seed: int, number: int) -> int:
+    """A seed for one target's search, which no other target's depends on."""
+    return int(np.random.default_rng([seed, number]).integers(2**30))
 
 
 def flatten(tree: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:

@@ -53,14 +53,10 @@ class GoalWalk(Walk):
     def goals(self, positions: np.ndarray) -> list[Specs]:
         return [self.problem.goal(values) for values in positions[:, self.size :].tolist()]
 
-    def desired(self, goal: Specs) -> list[float]:
-        pairs = zip(self._limits, goal.limits, strict=True)
-        return [base.margin({limit.metric: limit.value}) for base, limit in pairs]
-
     def observe(self, positions: np.ndarray, outcomes: Sequence[Outcome]) -> Any:
         goals = self.goals(positions)
         margins = [goal.bounded_margins(o.metrics) for goal, o in zip(goals, outcomes, strict=True)]
-        desired = np.tanh([self.desired(goal) for goal in goals])
+        desired = np.tanh([self.problem.base.margins_of(goal) for goal in goals])
         return np.concatenate(
             [positions[:, : self.size], margins, desired], axis=1, dtype=np.float32
         )
@@ -132,5 +128,5 @@ class GoalSizingEnv(SizingEnv):
         return {
             "observation": position[0, : walk.size].astype(np.float32),
             "achieved_goal": np.clip([*margins, stability], -FAR, FAR),
-            "desired_goal": np.clip([*walk.desired(goal), 0.0], -FAR, FAR),
+            "desired_goal": np.clip([*walk.problem.base.margins_of(goal), 0.0], -FAR, FAR),
         }

@@ -87,6 +87,11 @@ class Specs:
             total += (1 - credit) + credit * self.instability(metrics)
         return 0.0 - total
 
+    def margins_of(self, goal: "Specs") -> list[float]:
+        """For each of these limits, the margin of a metric that just meets the goal's."""
+        values = {(limit.metric, limit.sign): limit.value for limit in goal.limits}
+        return [each.margin({each.metric: values[each.metric, each.sign]}) for each in self.limits]
+
     def bounded_margins(self, metrics: Mapping[str, float]) -> list[float]:
         """Each limit's margin, squashed to -1..1, and then minus the instability."""
         margins = [limit.margin(metrics) for limit in self.limits]

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 import joblib
-import numpy as np
 
 from circuit_gym.ledger import Finished, Ledger, Listener, Record
 from circuit_gym.problem import Outcome
 from circuit_gym.topology.converter.circuit import Converter
 from circuit_gym.topology.converter.target import Target
 from experiments.build import Group, build_agent, build_problem
+from experiments.settings import target_seed
 
 Summary = TypeVar("Summary")
 
@@ -70,7 +70,7 @@ class Searcher:
             )
             search = Search(target, ledger)
             with suppress(Finished):
-                agent.run(ledger, int(np.random.default_rng([self.seed, number]).integers(2**30)))
+                agent.run(ledger, target_seed(self.seed, number))
             search.stats["seconds"] = ledger.seconds
         for name, value in getattr(agent, "stats", {}).items():
             search.stats[name] = search.stats.get(name, 0) + value
