@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from contextlib import suppress
+from operator import mul, sub
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -47,7 +48,10 @@ class AmplifierBench(Bench):
             for device in deck.devices
             if device.name in ("vdd", "vss") or device.name.startswith("vbias_")
         }
+        self._currents = [f"op1.{source}#branch" for source in self._sources]
+        self._voltages = [f"op1.{node}" for node in self._sources.values()]
         self._saturated: list[str] | None = None
+        self._frequencies: dict[int, np.ndarray] = {}  # of each sweep
 
     def load(self, spice: "Session", values: Values) -> None:
         if self._saturated is None:
@@ -59,14 +63,14 @@ class AmplifierBench(Bench):
         response = self.sweep(spice, 5)
         if response.too_coarse:
             response = self.sweep(spice, 20)
-        metrics, read = response.metrics(), spice.scalar
-        metrics["power_w"] = sum(
-            max(0.0, -read(f"op1.{v}#branch") * read(f"op1.{node}"))
-            for v, node in self._sources.items()
-        )
-        if self._saturated:
-            margins = (abs(read(f"@{m}[vds]")) - abs(read(f"@{m}[vdsat]")) for m in self._saturated)
-            metrics["saturation_margin_v"] = min(margins)
+        taken = map(mul, spice.scalars(self._currents), spice.scalars(self._voltages))
+        power = sum([-each for each in taken if each < 0], 0.0)
+        held, needed = (map(abs, spice.scalars(names)) for names in self._drains)
+        margin = min(map(sub, held, needed), default=None)
+        metrics = response.metrics()
+        metrics["power_w"] = power
+        if margin is not None:
+            metrics["saturation_margin_v"] = margin
         unity = metrics.get("unity_gain_hz")
         for name in self._requested:
             if name != "damping":
@@ -102,7 +106,9 @@ class AmplifierBench(Bench):
 
     def sweep(self, spice: "Session", per_decade: int) -> Response:
         spice.analyse(f"ac dec {per_decade} {scripts.SWEEP}")
-        return Response(spice.vector("frequency").real, spice.vector("out"))
+        if per_decade not in self._frequencies:
+            self._frequencies[per_decade] = spice.vector("frequency").real
+        return Response(self._frequencies[per_decade], spice.vector("out"))
 
     def curves(self, spice: "Session", values: Values) -> dict[str, np.ndarray]:
         """The open-loop response and the follower's steps, for plots."""
@@ -160,6 +166,7 @@ class AmplifierBench(Bench):
         )
         self.deck.extra = nodesets + ("" if "noise_v" in self._requested else f".save {saved}\n")
         self._saturated = saturated
+        self._drains = [[f"op1.@{name}[{key}]" for name in saturated] for key in ("vds", "vdsat")]
 
 
 def _tells(spice: "Session", name: str) -> bool:

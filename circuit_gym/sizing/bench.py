@@ -80,6 +80,10 @@ class Bench(ABC):
         commands = self.commands(spice, values)
         return self.deck.text(values + self.conditions), commands
 
+    def analysis_seconds(self, spice: "Session", values: Values) -> float:
+        """How long this process has spent in NGSpice's analyses."""
+        return spice.analysis_s
+
     def operating(self, spice: "Session", values: Values) -> list[Operating]:
         self.load(spice, values)
         spice.analyse("op")

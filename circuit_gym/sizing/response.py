@@ -2,13 +2,15 @@
 
 import cmath
 import math
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Iterator
 
 import numpy as np
 
 from circuit_gym.errors import SimulationError
 
 DB = 20 / math.log(10)
+_CHANGE = re.compile(b"\\0(?=\\x01)|\\x01(?=\\0)")  # in an array of booleans
 
 
 class Response:
@@ -18,7 +20,7 @@ class Response:
     """
 
     def __init__(self, frequencies: np.ndarray, gain: np.ndarray) -> None:
-        if not gain.all():
+        if np.count_nonzero(gain) < len(gain):
             raise SimulationError("no_signal", "the input does not reach the output")
         self.frequencies, self.gain = frequencies, gain
         steps = gain.copy()
@@ -27,21 +29,21 @@ class Response:
         if phase[0] > math.pi / 2:
             phase[0] -= 2 * math.pi
         # Past this, the sweep may have missed a peak, or which way the phase turned.
-        self.too_coarse = bool(np.abs(phase[1:]).max() > 0.7 * math.pi)
-        self.level, self.phase = np.log(np.abs(gain)), phase.cumsum()
+        self.too_coarse = np.count_nonzero(np.abs(phase[1:]) > 0.7 * math.pi) > 0
+        self.level, self.phase = np.log(np.abs(gain)), np.add.accumulate(phase)
 
     def metrics(self) -> dict[str, float]:
         """Gain, bandwidth and margins. Where there are several crossings, the worst counts."""
-        dc, last = float(self.level[0]), float(self.level[-1])
+        dc, last = self.level.item(0), self.level.item(-1)
         found = {"gain_db": dc * DB}
-        for frequency, _ in self._crossings("real", dc - math.log(2) / 2):
+        for frequency, _ in self._crossings(self.level, dc - math.log(2) / 2):
             found["bandwidth_hz"] = frequency
             break
         if dc > 0 > last:
-            unity = list(self._crossings("real", 0.0))
+            unity = list(self._crossings(self.level, 0.0))
             found["unity_gain_hz"] = unity[0][0]
             found["phase_margin_deg"] = min(_phase_margin(log.imag) for _, log in unity)
-        opposed = [log.real for _, log in self._crossings("imag", -math.pi)]
+        opposed = [log.real for _, log in self._crossings(self.phase, -math.pi)]
         found["gain_margin_db"] = -DB * max(opposed, default=last)
         return found
 
@@ -55,65 +57,71 @@ class Response:
         near = near[:: max(1, len(near) // 20)]
         s, gain = 1j * ratio[near], self.gain[near]
         closed = gain / (1 + gain)
-        left, right = np.r_[s[::2], -s[::2]][:, None], np.r_[s[1::2], -s[1::2]]
-        at_left = np.r_[closed[::2], closed[::2].conj()][:, None]
-        at_right = np.r_[closed[1::2], closed[1::2].conj()]
-        loewner = (at_left - at_right) / (left - right)
-        shifted = (left * at_left - right * at_right) / (left - right)
+        left, at_left, at_right = s[::2, None], closed[::2, None], closed[1::2]
+        right = np.concatenate([s[1::2], -s[1::2]])
+        both = np.concatenate([at_right, at_right.conj()])
+        loewner = _made_real((at_left - both) / (left - right))
+        shifted = _made_real((left * at_left - right * both) / (left - right))
         u, sizes, vh = np.linalg.svd(loewner, full_matrices=False)
-        order = int((sizes > 1e-9 * sizes[0]).sum())
-        u, sizes, v = (
-            u[:, :order].conj().T / sizes[:order, None],
-            sizes[:order],
-            vh[:order].conj().T,
-        )
+        order = np.count_nonzero(sizes > 1e-9 * sizes[0])
+        u, v = u[:, :order].T / sizes[:order, None], vh[:order].T
         poles, modes = np.linalg.eig(u @ shifted @ v)
-        residues = (at_right @ v @ modes) * np.linalg.solve(modes, u @ at_left[:, 0])
+        inputs = u @ np.concatenate([at_left.real, at_left.imag])[:, 0]
+        outputs = np.concatenate([at_right.real, -at_right.imag]) @ v
+        residues = 2 * (outputs @ modes) * np.linalg.solve(modes, inputs)
         # A pole counts if it is inside the fitted band and no zero all but cancels it.
         real = (abs(poles) < 50) & (abs(residues) > 1e-5 * abs(poles))
         return float((-poles.real / abs(poles))[real].min(initial=1.0))
 
-    def _crossings(self, part: str, level: float) -> Iterator[tuple[float, complex]]:
-        """Each frequency at which the `part` of log H passes `level`, and log H there."""
-        curve = self.level if part == "real" else self.phase
-        above = curve > level
-        for k in (above[1:] != above[:-1]).nonzero()[0].tolist():
-            log_gain = self._between(k)
-            a, b = self.frequencies[k : k + 2].tolist()
-            at_a, at_b = float(curve[k]) - level, float(curve[k + 1]) - level
-            for _ in range(30):  # false position, Illinois variant
-                f = a * (b / a) ** (at_a / (at_a - at_b))
-                log = log_gain(f)
-                miss = getattr(log, part) - level
-                if abs(miss) < 1e-8:
+    def _crossings(self, curve: np.ndarray, level: float) -> Iterator[tuple[float, complex]]:
+        """Each frequency at which `curve`, the level or the phase, passes `level`, and log H."""
+        is_phase = curve is self.phase
+        for change in _CHANGE.finditer((curve > level).tobytes()):
+            k = change.start()
+            first = max(k - 4, 0)
+            fs, gains = self.frequencies[first : k + 6].tolist(), self.gain[first : k + 6].tolist()
+            last, levels = _thiele(fs, gains)
+            start, log_start = gains[k - first], complex(self.level.item(k), self.phase.item(k))
+            a, b = fs[k - first], fs[k - first + 1]
+            at_a, at_b = curve.item(k) - level, curve.item(k + 1) - level
+            for _ in range(30):  # false position, after Anderson and Björck
+                f, value = a * (b / a) ** (at_a / (at_a - at_b)), last
+                for node, term in levels:
+                    value = term + (f - node) / (value or 1e-100)
+                log = log_start + cmath.log(value / start)
+                miss = (log.imag if is_phase else log.real) - level
+                if -1e-8 < miss < 1e-8:
                     break
-                a, at_a = (b, at_b) if miss * at_b < 0 else (a, at_a / 2)
+                if miss * at_b < 0:
+                    a, at_a = b, at_b
+                else:
+                    at_a *= 1 - miss / at_b if abs(miss) < abs(at_b) else 0.5
                 b, at_b = f, miss
             yield f, log
 
-    def _between(self, k: int) -> Callable[[float], complex]:
-        """log H between points k and k + 1.
 
-        H is rational in f, so Thiele's continued fraction through ten points follows it, sharp
-        resonances included, as closely as a sweep a hundred times as dense.
-        """
-        first = max(k - 4, 0)
-        window = slice(first, k + 6)
-        fs, terms = self.frequencies[window].tolist(), self.gain[window].tolist()
-        start, log_start = terms[k - first], complex(self.level[k], self.phase[k])
-        for i in range(1, len(fs)):
-            f, term = fs[i - 1], terms[i - 1]
-            for j in range(i, len(fs)):
-                terms[j] = (fs[j] - f) / ((terms[j] - term) or 1e-100)
-        levels = list(zip(fs[-2::-1], terms[-2::-1], strict=True))
+def _thiele(
+    nodes: list[float], values: list[complex]
+) -> tuple[complex, list[tuple[float, complex]]]:
+    """Thiele's continued fraction through the points: its innermost term, then the others outward.
 
-        def log_gain(frequency: float) -> complex:
-            value = terms[-1]
-            for f, term in levels:
-                value = term + (frequency - f) / (value or 1e-100)
-            return log_start + cmath.log(value / start)
+    H is rational in f, so a fraction through ten points follows it, sharp resonances included, as
+    closely as a sweep a hundred times as dense.
+    """
+    levels: list[tuple[float, complex]] = []
+    for f, value in zip(nodes, values, strict=True):
+        for node, term in levels:
+            value = (f - node) / ((value - term) or 1e-100)
+        levels.append((f, value))
+    return value, levels[-2::-1]
 
-        return log_gain
+
+def _made_real(rows: np.ndarray) -> np.ndarray:
+    """[[A, B], [B*, A*]], given its top half, in the basis where it is real and quicker to use."""
+    half = rows.shape[1] // 2
+    a, b = rows[:, :half], rows[:, half:]
+    mixed = np.concatenate([a + b, 1j * (a - b)], axis=1)
+    return np.concatenate([mixed.real, mixed.imag])
 
 
 def _phase_margin(phase: float) -> float:

@@ -150,7 +150,7 @@ class Deck:
         if self.fast and (pinned := self._pin(bins)):
             spice.load(pinned)
             spice.alter(
-                (field, values[index] * ratio) for field, (index, ratio) in self._alterations
+                [(field, values[index] * ratio) for field, (index, ratio) in self._alterations]
             )
         else:
             text = self._join(values, self.unused(bins), {})

@@ -4,7 +4,9 @@ They are plain subprocesses, since the daemonic workers of a vector env may not 
 `multiprocessing` children.
 """
 
+import math
 import os
+import pickle
 import select
 import subprocess
 import sys
@@ -28,6 +30,7 @@ Result = TypeVar("Result")
 
 MAX_WORKERS = 256
 MAX_BATCH = 32  # items in one message; after a crash, the others in it are run again
+WORTH_A_MESSAGE_S = 0.004  # the least work that is split off a worker's share, to even them out
 
 
 class Pool(Generic[Item, Result]):
@@ -48,6 +51,7 @@ class Pool(Generic[Item, Result]):
         self._task, self._size, self._time_limit_s = task, workers, time_limit_s
         self._library = find_library()
         self._workers: list[_Worker] = []
+        self._item_s = WORTH_A_MESSAGE_S  # what an item has lately taken
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._task, self._size, self._time_limit_s)
@@ -76,14 +80,16 @@ class Pool(Generic[Item, Result]):
     def _run(self, items: Sequence[Item], todo: deque[int], results: list[Any]) -> None:
         """Work through `todo` until it is empty, or every worker has died."""
         idle = self._start(min(self._size, len(todo)))
-        share = min(MAX_BATCH, -(-len(todo) // len(idle)))
+        count = len(idle)
+        share = min(MAX_BATCH, -(-len(todo) // count))
         busy: dict[int, _Worker] = {}
         poller = select.poll()
         while busy or (idle and todo):
             while idle and todo:
                 worker = idle.pop()
                 busy[worker.pipe.fileno()] = worker
-                worker.give(items, [todo.popleft() for _ in range(min(share, len(todo)))])
+                size = min(share, self._portion(len(todo), count))
+                worker.give(items, [todo.popleft() for _ in range(size)])
                 poller.register(worker.pipe, select.POLLIN)
             # Waiting in short spells keeps a suspended run (Ctrl-Z) from counting as a hang.
             before = time.monotonic()
@@ -106,6 +112,14 @@ class Pool(Generic[Item, Result]):
                     for index, result in zip(worker.batch, answer, strict=True):
                         results[index] = result
                     idle.append(worker)
+                    taken_s = (time.monotonic() - worker.given_at) / len(answer)
+                    self._item_s += (taken_s - self._item_s) / 4
+
+    def _portion(self, left: int, workers: int) -> int:
+        """Portions shrink toward the end, so that no worker waits long for another."""
+        if workers == 1:
+            return left
+        return min(left, max(left // (2 * workers), math.ceil(WORTH_A_MESSAGE_S / self._item_s)))
 
     def _start(self, count: int) -> list["_Worker"]:
         self._workers = [worker for worker in self._workers if worker.usable()]
@@ -123,14 +137,16 @@ class _Worker:
     def __init__(self, library: str) -> None:
         self.pipe, theirs = Pipe()
         self.batch: list[int] = []
-        self._seen, self._waited_s = 0, 0.0
+        self.given_at, self._seen, self._waited_s = 0.0, 0, 0.0
         self._progress = tempfile.TemporaryFile()  # noqa: SIM115
+        os.write(self._progress.fileno(), bytes(1))
         self._owner = os.getpid()
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
-        shared = [theirs.fileno(), self._progress.fileno()]
-        arguments = [*map(str, [self._owner, *shared]), library]
+        followed, self.lifeline = Pipe(duplex=False)  # the worker ends when this closes
+        _ALL_WORKERS.add(self)
+        shared = [theirs.fileno(), self._progress.fileno(), followed.fileno()]
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "circuit_gym.spice.worker", *arguments],
+            [sys.executable, "-P", "-m", "circuit_gym.spice.worker", *map(str, shared), library],
             pass_fds=shared,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
@@ -141,17 +157,18 @@ class _Worker:
             start_new_session=True,  # Ctrl-C is for the parent to handle
         )
         theirs.close()
-        self.stop = weakref.finalize(
-            self, _stop, self._owner, self.process, self.pipe, self._log, self._progress
-        )
+        followed.close()
+        files = self.pipe, self.lifeline, self._log, self._progress
+        self.stop = weakref.finalize(self, _stop, self._owner, self.process, *files)
 
     def usable(self) -> bool:
         return self._owner == os.getpid() and self.process.poll() is None
 
     def give(self, items: Sequence[Any], indices: list[int]) -> None:
         self.batch, self._seen, self._waited_s = indices, 0, 0.0
+        self.given_at = time.monotonic()
         try:
-            self.pipe.send([items[index] for index in indices])
+            self.pipe.send_bytes(pickle.dumps([items[index] for index in indices]))
         except ConnectionError:  # it has just died, which `receive` reports
             self.process.kill()
 
@@ -183,3 +200,13 @@ def _stop(owner: int, process: subprocess.Popen[bytes], *files: Any) -> None:
         process.wait()
     for file in files:
         file.close()
+
+
+def _cut_lifelines() -> None:
+    """A forked child's copies would keep the workers alive after their parent's death."""
+    for worker in _ALL_WORKERS:
+        worker.lifeline.close()
+
+
+_ALL_WORKERS = weakref.WeakSet[_Worker]()
+os.register_at_fork(after_in_child=_cut_lifelines)

@@ -7,7 +7,9 @@ and at what it left behind, and raises a named SimulationError.
 import math
 import os
 import re
+import time
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import count, dropwhile, takewhile
 from typing import Any
 
@@ -72,7 +74,9 @@ class Session:
         self._loaded: list[str | None] = []  # newest first, as NGSpice numbers them
         self._altered: list[dict[str, float]] = []  # for each, what `alter` has set
         self._current = -1
+        self.analysis_s = 0.0  # time inside NGSpice's analyses, and the scripts that hold them
         self.command("set num_threads=1")
+        self.command("set norefvalue")  # or it asks the kernel for the time at each point
 
     def load(self, deck: str, keep: bool = True) -> None:
         """Make `deck` the current circuit.
@@ -131,13 +135,10 @@ class Session:
         """Set device fields, each named like "m.x1.m3 w". No script may change the same ones."""
         self._printed.clear()
         altered = self._altered[self._current]
-        for field, value in values:
-            if altered.get(field) == value:
-                continue
-            if not math.isfinite(value):
-                raise SimulationError("bad_value", f"{field} = {value}")
-            self._api.ngSpice_Command(f"alter {field}={value}".encode())
-            altered[field] = value
+        changes = [change for change in values if altered.get(change[0]) != change[1]]
+        for command in list(map(_alteration, changes)):
+            self._api.ngSpice_Command(command)
+        altered.update(changes)
         if self._printed and self._complaints():
             altered.clear()
             self._check("bad_alter")
@@ -160,8 +161,10 @@ class Session:
         """
         self.clear()
         self._printed.clear()
+        started = time.perf_counter()
         for command in commands:
             self._api.ngSpice_Command(command.encode(errors="replace"))
+        self.analysis_s += time.perf_counter() - started
         if complaints := self._complaints():
             said = b"\n".join(complaints).lower()
             aborted = b"simulation(s) aborted" in said or b"simulation interrupted" in said
@@ -184,7 +187,7 @@ class Session:
             values = np.frombuffer(ffi.buffer(info.v_compdata, 16 * info.v_length), complex)
         else:
             values = np.frombuffer(ffi.buffer(info.v_realdata, 8 * info.v_length), float)
-        if not np.isfinite(values).all():
+        if np.count_nonzero(np.isfinite(values)) < len(values):
             raise SimulationError("not_finite", name)
         return values.copy()
 
@@ -196,11 +199,20 @@ class Session:
 
     def scalar(self, name: str) -> float:
         """The first real value of a vector, or a device value such as "@m.x1.m3[vdsat]"."""
-        info = self._find(name)
-        value: float = info.v_realdata[0] if info.v_realdata else info.v_compdata[0].cx_real
-        if not math.isfinite(value):
-            raise SimulationError("not_finite", name)
-        return value
+        return self.scalars([name])[0]
+
+    def scalars(self, names: Iterable[str]) -> list[float]:
+        """Many device values are read quicker under another plot's name, as "op1.@m1[vds]": each
+        joins the last analysis's plot, which NGSpice indexes again before it searches there."""
+        values = []
+        for name in names:
+            info = self._find(name)
+            real = info.v_realdata
+            value = real[0] if real else info.v_compdata[0].cx_real
+            if not math.isfinite(value):
+                raise SimulationError("not_finite", name)
+            values.append(value)
+        return values
 
     def _find(self, name: str) -> Any:
         info = self._api.ngGet_Vec_Info(name.encode())
@@ -215,6 +227,14 @@ class Session:
         complaints = self._complaints()
         if errors := list(dropwhile(lambda line: not _ERROR.search(line), complaints)):
             raise SimulationError(name, _text(errors[:6]))
+
+
+@lru_cache(1 << 13)
+def _alteration(change: tuple[str, float]) -> bytes:
+    field, value = change
+    if not math.isfinite(value):
+        raise SimulationError("bad_value", f"{field} = {value}")
+    return f"alter {field}={value}".encode()
 
 
 def _text(lines: list[bytes]) -> str:

@@ -1,10 +1,15 @@
 """The simulator process: it gets a task, then batches of items, and answers each batch."""
 
+import ctypes
+import fcntl
+import gc
+import mmap
 import os
+import pickle
+import select
+import signal
 import sys
 import tempfile
-import threading
-import time
 import traceback
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -14,15 +19,25 @@ from circuit_gym.spice.library import INSTALL
 from circuit_gym.spice.session import Session
 
 
-def follow(parent: int) -> None:
-    """End this process when its parent is gone, even while NGSpice hangs."""
-    while os.getppid() == parent:
-        time.sleep(0.2)
-    os._exit(0)
+def follow(lifeline: int) -> None:
+    """End this process when the parent's end of a pipe closes, even while NGSpice hangs.
+
+    The kernel does it, by a signal. A thread could too, but with a second thread each of
+    NGSpice's many allocations takes a lock, which costs an eighth of a design's time.
+    """
+    libc = ctypes.CDLL(None)
+    libc.signal(signal.SIGIO, libc._exit)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGIO])
+    fcntl.fcntl(lifeline, fcntl.F_SETOWN, os.getpid())
+    fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
+    closed = select.poll()
+    closed.register(lifeline)
+    if closed.poll(0):
+        os._exit(0)
 
 
-def serve(pipe: Connection, progress: int, library: str) -> None:
-    """The file `progress` holds the position in the batch, to show what a hang or crash met."""
+def serve(pipe: Connection, progress: mmap.mmap, library: str) -> None:
+    """`progress` holds the position in the batch, to show what a hang or crash met."""
     task = pipe.recv()
     try:
         # NGSpice reads this empty .spiceinit in place of the user's. The folder then goes, so
@@ -34,11 +49,12 @@ def serve(pipe: Connection, progress: int, library: str) -> None:
     except OSError as error:
         pipe.send(InputError(f"NGSpice could not be loaded: {error}\n{INSTALL}"))
         return
+    gc.freeze()
     pipe.send(None)
     while True:
         results = []
         for position, item in enumerate(pipe.recv()):
-            os.pwrite(progress, bytes([position]), 0)
+            progress[0] = position
             try:
                 results.append(task(session, item))
             except SimulationError as error:
@@ -46,13 +62,15 @@ def serve(pipe: Connection, progress: int, library: str) -> None:
             except Exception as error:  # not the design's fault: the parent raises it
                 error.add_note(traceback.format_exc())
                 return pipe.send(error)
-        os.pwrite(progress, bytes([0]), 0)
-        pipe.send(results)
+        progress[0] = 0
+        pipe.send_bytes(pickle.dumps(results))
 
 
 if __name__ == "__main__":
-    threading.Thread(target=follow, args=(int(sys.argv[1]),), daemon=True).start()
+    *descriptors, library = sys.argv[1:]
+    pipe, progress, lifeline = map(int, descriptors)
+    follow(lifeline)
     try:
-        serve(Connection(int(sys.argv[2])), int(sys.argv[3]), sys.argv[4])
+        serve(Connection(pipe), mmap.mmap(progress, 1), library)
     except (EOFError, ConnectionError):
         os._exit(0)

@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -75,23 +76,42 @@ def test_a_copy_has_its_own_worker(pool):
     assert not alive(pid)
 
 
-def test_a_hung_worker_does_not_outlive_a_killed_parent():
+@pytest.mark.parametrize("forked", [False, True])
+def test_a_hung_worker_does_not_outlive_a_killed_parent(forked):
+    """A forked child inherits the parent's files, and lives until its input closes."""
     script = (
         "from circuit_gym.spice.pool import Pool; from tests.spice.tasks import divider\n"
-        "pool = Pool(divider, time_limit_s=99); pool.map([{}]); print(*pool.pids, flush=True)\n"
-        "pool.map([{'hang': True}])"
+        "import os; pool = Pool(divider, time_limit_s=99); pool.map([{}])\n"
+        f"if {forked} and not os.fork(): os.read(0, 1); os._exit(0)\n"
+        "print(*pool.pids, flush=True); pool.map([{'hang': True}])"
     )
     with subprocess.Popen(
-        [sys.executable, "-c", script], cwd=ROOT, stdout=subprocess.PIPE
+        [sys.executable, "-c", script], cwd=ROOT, stdin=subprocess.PIPE, stdout=subprocess.PIPE
     ) as parent:
         worker = int(parent.stdout.readline())
         time.sleep(0.3)
         assert alive(worker)
         parent.kill()
-    for _ in range(200):
-        if alive(worker):
-            time.sleep(0.05)
-    assert not alive(worker)
+        for _ in range(200):
+            if alive(worker):
+                time.sleep(0.05)
+        assert not alive(worker)
+
+
+def test_a_worker_outlives_the_thread_that_started_it():
+    pool = Pool(divider)
+    with ThreadPoolExecutor(1) as threads:
+        threads.submit(pool.map, [{}]).result()
+    pids = pool.pids
+    assert (pool.map([{}]), pool.pids) == ([0.5], pids)
+
+
+def test_several_workers_answer_in_order_around_failures():
+    pool, sizes = Pool(divider, workers=3), range(1, 150)
+    jobs = [{"alter": [("r2 resistance", 1e3 * size)], "crash": size == 70} for size in sizes]
+    results = pool.map(jobs)
+    assert results.pop(69).name == "crash"
+    assert results == pytest.approx([size / (size + 1) for size in sizes if size != 70])
 
 
 def test_a_spiceinit_in_the_current_folder_is_ignored(tmp_path, monkeypatch):
