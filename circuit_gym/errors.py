@@ -27,6 +27,14 @@ class SimulationError(Exception):
         return f"{self.name}: {self.detail}" if self.detail else self.name
 
 
+def require_format(what: object, found: object, known: int) -> None:
+    """Refuse something stored in a format that this version does not know."""
+    if found != known:
+        raise InputError(
+            f"{what} has format {reprlib.repr(found)}, and this Circuit Gym reads {known}"
+        )
+
+
 def explain(error: "ValidationError") -> str:
     """A line for each mistake that pydantic found, with its place."""
     places = [(".".join(map(str, mistake["loc"])), mistake) for mistake in error.errors()]

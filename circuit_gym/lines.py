@@ -1,9 +1,29 @@
 """JSON lines, as people save them."""
 
 import json
-from typing import Any
+import reprlib
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
 
-from circuit_gym.errors import InputError
+from circuit_gym.errors import InputError, require_format
+
+Target = TypeVar("Target")
+
+FORMAT = 1  # of a file of targets
+MAX_TARGETS_BYTES = 64 << 20
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Left to itself, JSON drops all but the last value of a key."""
+    if len({key.lower() for key, _ in pairs}) < len(pairs):
+        ((twice, _),) = Counter(key.lower() for key, _ in pairs).most_common(1)
+        raise InputError(f"{reprlib.repr(twice)} is given twice")
+    return dict(pairs)
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_object)
 
 
 def read_object(line: bytes) -> dict[str, Any] | None:
@@ -11,7 +31,9 @@ def read_object(line: bytes) -> dict[str, Any] | None:
     try:
         if not (text := line.decode("utf-8-sig").strip()):
             return None
-        record = json.loads(text)
+        record = _DECODER.decode(text)
+    except InputError:
+        raise
     except json.JSONDecodeError as error:
         raise InputError(f"not JSON: {error.msg} at column {error.colno}") from None
     except (ValueError, RecursionError) as error:
@@ -19,3 +41,23 @@ def read_object(line: bytes) -> dict[str, Any] | None:
     if not isinstance(record, dict):
         raise InputError("a line must be one JSON object")
     return record
+
+
+def read_target_lines(path: Path, parse: Callable[[dict[str, Any]], Target]) -> list[Target]:
+    """What `parse` makes of each line's object, whose keys it gets in lower case."""
+    with path.open("rb") as file:
+        content = file.read(MAX_TARGETS_BYTES + 1)
+    if len(content) > MAX_TARGETS_BYTES:
+        raise InputError(f"{path}: a targets file may be {MAX_TARGETS_BYTES >> 20} MB at most")
+    targets = []
+    for number, line in enumerate(content.splitlines(), 1):
+        try:
+            if (record := read_object(line)) is not None:
+                record = {key.lower(): value for key, value in record.items()}
+                require_format("this target", record.get("format", FORMAT), FORMAT)
+                targets.append(parse(record))
+        except ValueError as error:
+            raise InputError(f"{path}, line {number}: {error}") from None
+    if not targets:
+        raise InputError(f"{path} holds no targets")
+    return targets

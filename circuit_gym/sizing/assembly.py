@@ -148,9 +148,10 @@ class Assembly:
                         owner = owners.setdefault(slot.word, (keys, value))
                         if owner != (keys, value):
                             raise InputError(f"{target} is set by {'.'.join(owner[0])} already")
-                    slots[prefix] += [slot for slot in each if slot not in slots[prefix]]
+                    slots[prefix] += each
             except InputError as error:
                 raise circuit.error(keys, str(error)) from None
+        slots = {prefix: list(dict.fromkeys(each)) for prefix, each in slots.items()}
         if not self.slots:
             self.slots = [s for each in slots.values() for s in each if s.value.parameter < first]
         return slots, tuple(others.values())

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from circuit_gym.errors import InputError, suggest
 from circuit_gym.spice.deck import Slot
 from circuit_gym.spice.flatten import Tuned
-from circuit_gym.spice.hierarchy import Scope
+from circuit_gym.spice.hierarchy import Definitions, Scope
 from circuit_gym.spice.netlist import Card, Word
 
 _OPTIONAL_FIELDS = {
@@ -24,7 +24,7 @@ def bind(top: Scope, target: str, value: Tuned) -> list[Slot]:
     *path, last = target.lower().split(".")
     if path == ["bias"]:
         cards = [card for card in top.devices if card.name[1:] == f"bias_{last}"]
-        return [Slot(card, card.fields["dc"], value) for card in cards]
+        return [slot for card in cards for slot in _field(card, top, "dc", value)]
     found: dict[Scope, list[Slot]] = {}
     for scope in top.walk():
         if not path or path == [scope.name or "top"]:
@@ -42,12 +42,13 @@ def bind(top: Scope, target: str, value: Tuned) -> list[Slot]:
 
 
 def not_found(tops: Iterable[Scope], target: str) -> str:
-    known: set[str] = set()
+    known, definitions = set[str](), Definitions()
     for scope in (scope for top in tops for scope in top.walk()):
         known |= scope.parameters.keys()
         for card in scope.devices:
             name = card.file.text[card.words[0].start : card.words[0].end]
-            known |= {f"{name}.{field}" for field in [*card.fields, *_optional(card, scope)]}
+            optional = _optional(card, scope, definitions)
+            known |= {f"{name}.{field}" for field in [*card.fields, *optional]}
             if card.name[1:].startswith("bias_"):
                 known.add(f"bias.{card.name[6:]}")
     parts = target.lower().split(".")
@@ -69,7 +70,7 @@ def _parameter(scope: Scope, name: str, value: Tuned) -> list[Slot]:
 def _field(card: Card, scope: Scope, field: str, value: Tuned) -> list[Slot]:
     if field in card.fields:
         slots = [Slot(card, card.fields[field], value)]
-    elif field in _optional(card, scope):
+    elif field in _optional(card, scope, Definitions()):
         end = card.words[-1].end
         slots = [Slot(card, Word(field, card.file, end, end), value, f" {field}=")]
     else:
@@ -80,9 +81,9 @@ def _field(card: Card, scope: Scope, field: str, value: Tuned) -> list[Slot]:
     )
 
 
-def _optional(card: Card, scope: Scope) -> tuple[str, ...]:
+def _optional(card: Card, scope: Scope, definitions: Definitions) -> tuple[str, ...]:
     """Fields that a card may leave out, and that a parameter may then add."""
     if card.name[0] == "x":
-        subckt = scope.subckt(card.head[-1].text)
+        subckt = definitions.subckt(scope, card.head[-1].text)
         return ("m", *(subckt.header.assignments if subckt and subckt.header else ()))
     return _OPTIONAL_FIELDS.get(card.name[0], ())

@@ -1,6 +1,7 @@
 """The circuit file: a netlist, what may be tuned in it, and what it must do."""
 
 import math
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -23,6 +24,7 @@ from circuit_gym.spice.numbers import parse_number
 
 CIRCUITS = Path(__file__).parent.parent / "circuits"
 MAX_BYTES = 256 << 10
+MAX_VALUES = 50_000  # counting what an alias stands for
 MAX_PARAMETERS = 200
 MAX_CORNERS = 1000
 
@@ -38,6 +40,12 @@ def _target(text: str) -> str:
     """A name in the netlist, which may be one of a bus: XM1<0>.w."""
     _name(re.sub("[<>$]", "_", text))
     return text
+
+
+def _physical(number: float) -> float:
+    if number and not 1e-60 <= abs(number) <= 1e60:
+        raise ValueError(f"{number:g} is beyond any circuit's values")
+    return number
 
 
 def _listed(value: Any) -> Any:
@@ -60,7 +68,7 @@ def _lower_keys(mapping: Any) -> Any:
     return {str(key).lower(): value for key, value in mapping.items()}
 
 
-Number = Annotated[float, BeforeValidator(parse_number)]
+Number = Annotated[float, BeforeValidator(parse_number), AfterValidator(_physical)]
 Positive = Annotated[Number, Field(gt=0)]
 Span = Annotated[tuple[Number, Number], AfterValidator(_rising)]
 Rails = Annotated[Span, BeforeValidator(_rails)]
@@ -243,7 +251,7 @@ class Circuit(Strict):
 def load_circuit(name: str | Path) -> Circuit:
     """Read a circuit file, or the built-in one of that name."""
     built_in = {path.stem: path for path in sorted(CIRCUITS.glob("*.yaml"))}
-    path = built_in.get(str(name), Path(str(name)).expanduser())
+    path = built_in.get(str(name), Path(os.path.expanduser(name)))  # noqa: PTH111
     if not path.is_file():
         raise InputError(
             f"there is no circuit file {name}, and the built-in circuits are {', '.join(built_in)}"
@@ -254,13 +262,18 @@ def load_circuit(name: str | Path) -> Circuit:
         loader = _Loader(path.read_bytes())
         node = loader.get_single_node()
         if not isinstance(node, yaml.MappingNode):
-            raise InputError(f"{path}: a circuit file is YAML, with keys such as netlist and specs")
-        circuit = Circuit.model_validate(loader.construct_document(node))
+            raise yaml.MarkedYAMLError(
+                problem="a circuit file is YAML, with keys such as netlist and specs"
+            )
+        _vet(node)
+        given = loader.construct_document(node)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise InputError(f"{path}, line {line}: {error.problem}") from None
-    except (yaml.YAMLError, RecursionError) as error:
+    except (yaml.YAMLError, RecursionError, ValueError, OverflowError) as error:
         raise InputError(f"{path}: this is not YAML in UTF-8: {error}") from None
+    try:
+        circuit = Circuit.model_validate(given)
     except ValidationError as error:
         lines = []
         for mistake in error.errors()[:10]:
@@ -271,6 +284,24 @@ def load_circuit(name: str | Path) -> Circuit:
     return circuit
 
 
+def _vet(root: yaml.Node) -> None:
+    """Refuse what aliases and escapes can make of a short, plain file."""
+    nodes = [root]
+    for node in nodes:
+        if isinstance(node, yaml.MappingNode):
+            nodes += (each for pair in node.value for each in pair)
+        elif isinstance(node, yaml.SequenceNode):
+            nodes += node.value
+        elif re.search("[\0\ud800-\udfff]", node.value):
+            raise _mistake(node, "a backslash in double quotes is an escape: use single quotes")
+        if len(nodes) > MAX_VALUES:
+            raise _mistake(node, f"a circuit file may hold {MAX_VALUES:,} values at most")
+
+
+def _mistake(node: yaml.Node, cause: str) -> yaml.MarkedYAMLError:
+    return yaml.MarkedYAMLError(problem=cause, problem_mark=node.start_mark)
+
+
 class _Loader(yaml.BaseLoader):
     """Leaves every value as text, since YAML's own guesses (010, no, 1e-3) are not SPICE's."""
 
@@ -279,9 +310,7 @@ class _Loader(yaml.BaseLoader):
         for key, _ in node.value:
             name = key.value.lower() if isinstance(key, yaml.ScalarNode) else None
             if name and name in seen:
-                raise yaml.MarkedYAMLError(
-                    problem=f"{key.value} is given twice", problem_mark=key.start_mark
-                )
+                raise _mistake(key, f"{key.value} is given twice")
             seen.add(name)
         return super().construct_mapping(node, deep)
 

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from circuit_gym.errors import InputError, explain
 from circuit_gym.ledger import Ledger
-from circuit_gym.lines import read_object
+from circuit_gym.lines import read_target_lines
 from circuit_gym.problem import Evaluate, Outcome
 from circuit_gym.sizing.circuit import CIRCUITS, Name, Spec
 from circuit_gym.sizing.delivery import SizedDesign
@@ -22,7 +22,7 @@ from circuit_gym.sizing.specs import Limit, Specs
 if TYPE_CHECKING:
     from gymnasium.vector import VectorEnv
 
-MAX_TARGETS_BYTES = 64 << 20
+_SPECS = TypeAdapter(dict[Name, Spec])
 
 
 class Aimed(NamedTuple):
@@ -79,7 +79,7 @@ class GoalProblem(SizingProblem):
         """The problem for specs as users write them. What they leave out stays as in the file."""
         specs = dict(self._file_specs)
         try:
-            for name, spec in TypeAdapter(dict[Name, Spec]).validate_python(given).items():
+            for name, spec in _SPECS.validate_python(given).items():
                 sides = (
                     specs[name].model_dump(exclude_none=True) if name in specs else {}
                 ) | spec.model_dump(exclude_none=True)
@@ -145,17 +145,10 @@ def read_targets(name: str, problem: GoalProblem) -> list[GoalProblem]:
         raise InputError(
             f"targets={name}: there is no such file, and only built-in circuits have a benchmark"
         )
-    if path.stat().st_size > MAX_TARGETS_BYTES:
-        raise InputError(f"{path}: a targets file may be {MAX_TARGETS_BYTES >> 20} MB at most")
-    targets = []
-    for number, line in enumerate(path.read_bytes().splitlines(), 1):
-        try:
-            if (record := read_object(line)) is not None:
-                if "specs" not in record:
-                    raise InputError('a target is {"specs": {"gain_db": {"min": 85}, ...}}')
-                targets.append(problem.toward(record["specs"]))
-        except ValueError as error:
-            raise InputError(f"{path}, line {number}: {error}") from None
-    if not targets:
-        raise InputError(f"{path} has no targets")
-    return targets
+
+    def parse(record: dict[str, Any]) -> GoalProblem:
+        if "specs" not in record:
+            raise InputError('a target is {"specs": {"gain_db": {"min": 85}, ...}}')
+        return problem.toward(record["specs"])
+
+    return read_target_lines(path, parse)

@@ -36,9 +36,11 @@ _RUN_ORDER = ("ac", "dc", "op", "tran", "pz", "tf", "disto", "noise", "sens", "s
 def script_of(top: Scope, commands: list[Card], circuit: Circuit, notes: list[str]) -> list[str]:
     """The commands that run a deck. Analysis cards that nothing runs become commands."""
     if circuit.measure:
-        lines = [circuit.line("measure", index) for index in range(len(circuit.measure))]
-        texts = ("\n" * (n - 1) + text for n, text in zip(lines, circuit.measure, strict=True))
-        commands = [c for text in texts for c in read_cards(File(circuit.path, text), control=True)]
+        commands = [
+            card
+            for index, text in enumerate(circuit.measure)
+            for card in read_cards(File(circuit.path, text), True, circuit.line("measure", index))
+        ]
     script = vet_commands(commands, notes)
     if _RANDOM.search("\n".join(script)):
         script.insert(0, "setseed 1")
@@ -67,8 +69,7 @@ def _command_for(card: Card, top: Scope) -> str:
     text = "\n".join(f".csparam {name}={word.text}" for word, name in constants.items())
     top.items += read_cards(File(card.file.path, text))
     command = card.render({word: f"$&{name}" for word, name in constants.items()})[1:]
-    file = File(card.file.path, "\n" * (card.line - 1) + command)
-    return vet_commands(read_cards(file, control=True), [])[0]
+    return vet_commands(read_cards(File(card.file.path, command), True, card.line), [])[0]
 
 
 class OwnBench(Bench):

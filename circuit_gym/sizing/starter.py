@@ -44,7 +44,8 @@ def starter(netlist: Path) -> str:
         vet(card)
     files = {file, *(each for each in library.files.values() if not _is_models(each))}
     own = [s for s in top.walk() if s.header and s.header.file in files]
-    own += [Scope(c, top, list(top.devices)) for c in top.cards if c.name == "**.subckt"][:1]
+    headers = [card for card in top.cards if card.name == "**.subckt" and card.words[1:]]
+    own += [Scope(header, top, list(top.devices)) for header in headers[:1]]
     if not any(scope.devices for scope in [top, *own]):
         raise InputError(f"{netlist}: there is no circuit here, and a circuit file ends in .yaml")
     text = "\n".join(c.text for c in [*source.cards, *source.commands] if c.file in files)

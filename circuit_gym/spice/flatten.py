@@ -11,11 +11,12 @@ from functools import cache
 from typing import NamedTuple
 
 from circuit_gym.errors import suggest
-from circuit_gym.spice.hierarchy import Scope, family
+from circuit_gym.spice.hierarchy import Definitions, Scope, family
 from circuit_gym.spice.netlist import POSITIONAL, Card, Word, names_in, plain
 from circuit_gym.spice.numbers import netlist_number
 
 MAX_DEVICES = 50_000
+MAX_ARGUMENTS = 500  # of one instance of a subcircuit
 
 _ALTERABLE = {"m": ("w", "l", "m")} | {kind: (POSITIONAL[kind][0],) for kind in "rclvi"}
 _MODEL_AT = {"m": 5, "d": 3, "j": 4}
@@ -69,8 +70,8 @@ class Flattened:
         self.alterable = True  # whether `alterations` is all that the tuned values change
         self.alterations: list[tuple[str, Tuned]] = []
         self._tuned, self._added = tuned, added
-        self._models = cache(Scope.models)
-        self._subckt = cache(Scope.subckt)
+        definitions = Definitions()
+        self._models, self._subckt = definitions.models, definitions.subckt
         self._names_in = cache(names_in)
         self._instances = 0
         self._visit(top, self._names(top.parameters, ChainMap()), ())
@@ -83,12 +84,15 @@ class Flattened:
                 raise card.error(
                     f"the circuit has over {MAX_DEVICES:,} devices, or contains itself"
                 )
-            if card.name[0] == "x":
-                self._instance(card, scope, names, path)
-            elif card.name[0] not in ".*":
-                self._device(card, scope, names, path)
-            elif card.name not in (".param", ".global", ".save", ".probe") and self.alterable:
-                self.alterable = card.name != ".if" and not self._varies(card.text, names)
+            try:
+                if card.name[0] == "x":
+                    self._instance(card, scope, names, path)
+                elif card.name[0] not in ".*":
+                    self._device(card, scope, names, path)
+                elif card.name not in (".param", ".global", ".save", ".probe") and self.alterable:
+                    self.alterable = card.name != ".if" and not self._varies(card.text, names)
+            except RecursionError:
+                raise card.error("a value here comes down too long a chain of .params") from None
 
     def _instance(self, card: Card, scope: Scope, names: Names, path: tuple[str, ...]) -> None:
         wanted = card.head[-1].text
@@ -107,6 +111,8 @@ class Flattened:
         defaults = subckt.header.assignments | subckt.parameters
         if "m" in arguments and "m" not in defaults:
             self.alterable = False  # NGSpice multiplies it into every device inside
+        if len(arguments) > MAX_ARGUMENTS:
+            raise card.error(f"{card.name} has over {MAX_ARGUMENTS} parameters")
         given: Given = {}
         outside = {key: self._lazy(word, names) for key, word in arguments.items()}
         for key, word in arguments.items():

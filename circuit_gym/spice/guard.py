@@ -214,6 +214,6 @@ def _inert(value: str) -> str:
 
 def _options(keyword: str, text: str, value: str) -> str | None:
     """The options that bear on the result. The rest are about output, or another simulator's."""
-    pairs = re.findall(rf" (\w+)(?: ?= ?({value}))?", re.sub(r",(?![^(]*\))", " ", text))
+    pairs = re.findall(rf"[ ,](\w+)(?: ?= ?({value}))?", text)
     kept = [f"{key}={given}" if given else key for key, given in pairs if key in _OPTIONS]
     return " ".join([keyword, *kept]) if kept else None

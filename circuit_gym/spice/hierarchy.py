@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cache
 
 from circuit_gym.spice.netlist import Card, Word
 
@@ -51,17 +52,35 @@ class Scope:
         yield from self.parent.outward() if self.parent else ()
 
     def subckt(self, name: str) -> "Scope | None":
-        items = (item for scope in self.outward() for item in scope.items)
-        return next((item for item in items if isinstance(item, Scope) and item.name == name), None)
+        return Definitions().subckt(self, name)
 
-    def models(self, name: str) -> list[Card]:
+
+class Definitions:
+    """Finds subcircuits and models by name, in scopes that no longer change."""
+
+    def __init__(self) -> None:
+        self._subckts, self._models = cache(_subckts), cache(_models)
+
+    def subckt(self, scope: Scope, name: str) -> Scope | None:
+        found = (self._subckts(outer).get(name) for outer in scope.outward())
+        return next(filter(None, found), None)
+
+    def models(self, scope: Scope, name: str) -> list[Card]:
         """The model of that name, or else its size bins, from the nearest scope that has any."""
-        for scope in self.outward():
-            models = [card for card in scope.cards if card.name == ".model"]
-            exact = [card for card in models if model_name(card) == name]
-            if found := exact[:1] or [card for card in models if family(card) == name]:
-                return found
-        return []
+        found = (self._models(outer).get(name) for outer in scope.outward())
+        return next(filter(None, found), [])
+
+
+def _subckts(scope: Scope) -> dict[str, Scope]:
+    return {item.name: item for item in reversed(scope.items) if isinstance(item, Scope)}
+
+
+def _models(scope: Scope) -> dict[str, list[Card]]:
+    models = [card for card in scope.cards if card.name == ".model"]
+    families = defaultdict(list)
+    for card in models:
+        families[family(card)].append(card)
+    return families | {model_name(card): [card] for card in reversed(models)}
 
 
 def model_name(card: Card) -> str:
@@ -118,7 +137,7 @@ def _defines(item: Card | Scope) -> list[str]:
         return _TOKEN.findall(item.name)[:1]
     if item.name == ".model":
         return _TOKEN.findall(model_name(item))[:1]
-    return re.findall(r"(\w+) ?=(?!=)", item.text) if item.name == ".param" else []
+    return re.findall(r"\b(\w+) ?=(?!=)", item.text) if item.name == ".param" else []
 
 
 def _texts(item: Card | Scope) -> list[str]:

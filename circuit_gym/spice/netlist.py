@@ -14,8 +14,9 @@ _COMMENT = re.compile(r";|(?<!\S)(\$(?![\w&?#{:])|//)")
 _DOLLAR_COMMENT = re.compile(r";|(?<!\S)(\$|//)")
 _VARIABLES_MATTER = re.compile(r"\.(inc|lib)", re.I)
 _WORD = re.compile(r"""\{(?:[^{}]|\{[^{}]*\})*\}|'[^']*'|"[^"]*"|=|[^\s=,]+""")
+_NOT_BLANK = re.compile(r"[^\s,\x1a]")  # DOS ends a file with Ctrl-Z
 _NAME = re.compile(r"(?<![\w.])[a-z_]\w*+(?!\s*=[^=])")
-_VALUE = re.compile(r"""\d*\.?\d+(e[-+]?\d+)?|[{'].*""")  # as opposed to a name, such as 2n2222
+_VALUE = re.compile(r"""(\d*\.)?\d+(e[-+]?\d+)?|[{'].*""")  # and not a name, such as 2n2222
 _MICRO = str.maketrans(dict.fromkeys("µμ\udcb5", "u") | {"\xa0": " "})
 
 # The field that a device's bare value sets, and the word at which to look for it.
@@ -124,9 +125,9 @@ class Card:
 
     def render(self, changes: Mapping[Word, str]) -> str:
         """The statement on one line, in lower case, with some of its words changed."""
-        pieces = []
+        pieces, changed = [], sorted(changes, key=lambda word: word.start)
         for start, end in self.spans:
-            for word in sorted(changes, key=lambda word: word.start):
+            for word in changed:
                 if word.start <= end and start <= word.end:
                     pieces.append(self.file.text[start : max(start, word.start)])
                     pieces.append(changes[word] if start <= word.start else "")
@@ -142,10 +143,10 @@ class Card:
         return f"{self.file.path}, line {self.line}"
 
 
-def read_cards(file: File, control: bool = False) -> Iterator[Card]:
+def read_cards(file: File, control: bool = False, first_line: int = 1) -> Iterator[Card]:
     """The statements of a file. `control` says that it starts inside a .control block."""
     card, text, continued = None, file.text, False
-    for number, line in enumerate(_LINE.finditer(text), 1):
+    for number, line in enumerate(_LINE.finditer(text), first_line):
         marker, (start, end) = line[1], line.span(2)
         if marker in ("*", "#"):
             continue
@@ -157,7 +158,7 @@ def read_cards(file: File, control: bool = False) -> Iterator[Card]:
             end = text.rindex("\\\\", start, end)
         if marker == "+" and card:
             card.spans.append((start, end))
-        elif marker != "+" and text[start:end].strip(" \t\f\v\x1a\xa0,"):
+        elif marker != "+" and _NOT_BLANK.search(text, start, end):
             if card:
                 yield card
             card = Card(file, number, [(start, end)], marker)

@@ -21,18 +21,21 @@ _EXPONENTS = {
     "f": -15,
 }
 _SUFFIXES = {exponent: suffix for suffix, exponent in _EXPONENTS.items()}
+_TYPESET = str.maketrans("µμ−", "uu-")
 _NUMBER = re.compile(
     r"(?P<digits>[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d{1,3})?)\s*(?P<suffix>meg|[tgkmunpf]?)"
     r"(?P<unit>|hz|v|a|w|f|h|s|m|ohms?|Ω|db|deg|°|v/s)",
     re.I,
 )
+# NGSpice reads 1mil as a thousandth of an inch, and 1ek or 1dk as 1k.
+_LETTERS = re.compile(r"(?!mil|[de][tgkmunpf])[a-z]*")
 
 
 def parse_number(value: object) -> float:
     """The value of a finite number, or of text in SPICE notation with an optional unit."""
     if not isinstance(value, str | Real) or len(str(value)) > 100:
         raise InputError(f"{reprlib.repr(value)} is not a number")
-    match = _NUMBER.fullmatch(re.sub("[µμ]", "u", str(value).strip()))
+    match = _NUMBER.fullmatch(str(value).strip().translate(_TYPESET))
     if match is None:
         raise InputError(f"{value!r} is not a number (write it like 0.5, 1e-3, 10p or 1meg)")
     digits, suffix, unit = match.groups()
@@ -42,17 +45,18 @@ def parse_number(value: object) -> float:
             f"write {digits}meg for mega or {digits}m for milli"
         )
     number = float(Decimal(digits).scaleb(_EXPONENTS[suffix.lower()]))
-    if not math.isfinite(number):
-        raise InputError(f"{value!r} is too large")
+    if not math.isfinite(number) or (Decimal(digits) and not number):
+        raise InputError(f"{value!r} is too {'large' if number else 'small'}")
     return number
 
 
 def netlist_number(text: str) -> float | None:
     """A lower-case word of a netlist as NGSpice reads it, or None if it is not a plain number."""
     match = _NUMBER.match(text)
-    if match is None or not re.fullmatch("[a-z]*", text[match.end() :]) or text.endswith("mil"):
+    if match is None or len(text) > 100 or not _LETTERS.fullmatch(text, match.end("digits")):
         return None
-    return float(Decimal(match["digits"]).scaleb(_EXPONENTS[match["suffix"]]))
+    number = float(Decimal(match["digits"]).scaleb(_EXPONENTS[match["suffix"]]))
+    return number if math.isfinite(number) else None
 
 
 def format_number(value: float) -> str:

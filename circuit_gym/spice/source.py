@@ -5,7 +5,7 @@ NGSpice never opens these files. It gets the cards that were read and vetted her
 
 import os
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -15,10 +15,13 @@ from circuit_gym.spice.netlist import Card, File, Word, read_cards
 MAX_BYTES = 256 << 20  # of all files together
 MAX_DEPTH = 32
 MAX_INCLUDES = 20_000
+MAX_STATEMENTS = 2_000_000  # counting a file each time that it is included
 
 _ANYWHERE = (".param", ".opt")  # cards that NGSpice reads inside a .control block too
 
 GF180_FILES = ("design.ngspice", "sm141064.ngspice")
+
+Sections = dict[str | None, list[Card]]  # a file's cards by .lib section, or None if outside all
 
 
 def locate(name: str, folder: Path) -> Path:
@@ -37,7 +40,7 @@ class Library:
 
     files: dict[Path, File] = field(default_factory=dict)
     links: dict[Word, File] = field(default_factory=dict)  # the path in each .include or .lib
-    _cards: dict[File, list[Card]] = field(default_factory=dict)
+    _sections: dict[tuple[File, bool], Sections] = field(default_factory=dict)
     _bytes: int = 0
 
     def open(self, name: str, folder: Path, place: str) -> File:
@@ -62,9 +65,26 @@ class Library:
         return self.files[path]
 
     def cards(self, file: File) -> list[Card]:
-        if file not in self._cards:
-            self._cards[file] = list(read_cards(file))
-        return self._cards[file]
+        return [card for cards in self.sections(file).values() for card in cards]
+
+    def sections(self, file: File, control: bool = False) -> Sections:
+        """`control` says that the file is included inside a .control block."""
+        if (file, control) not in self._sections:
+            sections: Sections = {None: []}
+            current = sections[None]
+            for card in read_cards(file, control):
+                if (
+                    card.name == ".lib"
+                    and len(card.words) == 2
+                    and not re.search(r"[./\\]", card.words[1].text)
+                ):
+                    current = sections.setdefault(card.words[1].text, [])
+                elif card.name == ".endl":
+                    current = sections[None]
+                else:
+                    current.append(card)
+            self._sections[file, control] = sections
+        return self._sections[file, control]
 
 
 class Source:
@@ -82,7 +102,7 @@ class Source:
         self.replaced: dict[Card, str] = {}  # the includes that were passed over
         self._included: set[tuple[File, str | None]] = set()
         self._doubtful: list[Card] = []  # first lines, and lines after .end
-        self._count = 0
+        self._count = self._statements = 0
         self._nesting = 0
         self._control = False
 
@@ -164,30 +184,19 @@ class Source:
         self.library.links[word] = file
         return file, last.text if has_section else None
 
-    def _section(self, file: File, wanted: str | None, place: str) -> Iterator[Card]:
-        """The cards of one .lib section, or with none wanted those outside every section."""
-        current, found = None, []
-        for card in read_cards(file, True) if self._control else self.library.cards(file):
-            if (
-                card.name == ".lib"
-                and len(card.words) == 2
-                and not re.search(r"[./\\]", card.words[1].text)
-            ):
-                current = card.words[1].text
-                found.append(current)
-            elif card.name == ".endl":
-                current = None
-            elif current == wanted:
-                yield card
-        if wanted and wanted not in found:
-            sections = ", ".join(found[:20]) or "none"
-            raise InputError(
-                f"{place}: {file.path.name} has no section {wanted} (it has: {sections})"
-            )
+    def _section(self, file: File, wanted: str | None, place: str) -> list[Card]:
+        sections = self.library.sections(file, self._control)
+        if wanted not in sections:
+            names = ", ".join(list(filter(None, sections))[:20]) or "none"
+            raise InputError(f"{place}: {file.path.name} has no section {wanted} (it has: {names})")
+        self._statements += len(sections[wanted])
+        if self._statements > MAX_STATEMENTS:
+            raise InputError(f"{place or file.path}: over {MAX_STATEMENTS:,} statements in all")
+        return sections[wanted]
 
 
 def _defined(card: Card) -> list[str]:
     if card.name == ".param":
-        return re.findall(r"(\w+) ?=", card.text)
+        return re.findall(r"\b(\w+) ?=", card.text)
     name = [*card.text.split(maxsplit=2), ""][1]
     return [name, name.partition(".")[0]]

@@ -1,7 +1,7 @@
 """The operating point that a converter is measured at."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, astuple, dataclass, fields
+from dataclasses import astuple, dataclass, fields
 from functools import cached_property
 from typing import Any
 
@@ -42,7 +42,7 @@ class Bench:
     open_ohm: float = 100e3
 
     def __post_init__(self) -> None:
-        for name, given in asdict(self).items():
+        for name, given in list(vars(self).items()):
             try:
                 value = parse_number(given)
             except InputError as error:

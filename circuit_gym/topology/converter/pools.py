@@ -4,12 +4,10 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
-from circuit_gym.errors import InputError
-from circuit_gym.lines import read_object
+from circuit_gym.lines import FORMAT, read_target_lines
 from circuit_gym.topology.converter.bench import Bench
 from circuit_gym.topology.converter.target import Target
 
-FORMAT = 1
 NAMES = ("pool", "benchmark")
 SHIPPED = Path(__file__).parent / "targets"  # pool.jsonl for the env, benchmark.jsonl for evaluate
 
@@ -17,22 +15,10 @@ SHIPPED = Path(__file__).parent / "targets"  # pool.jsonl for the env, benchmark
 def read_targets(name: str | Path, bench: Bench) -> list[Target]:
     """From a file, or the shipped `pool` or `benchmark`. A line may say what bench it is for."""
     path = SHIPPED / f"{name}.jsonl" if name in NAMES else Path(name)
-    targets = []
-    with path.open("rb") as lines:
-        for number, line in enumerate(lines, start=1):
-            try:
-                if (record := read_object(line)) is not None:
-                    targets.append(_parse(record, bench))
-            except ValueError as error:
-                raise InputError(f"{path}, line {number}: {error}") from None
-    if not targets:
-        raise InputError(f"{path} holds no targets")
-    return targets
+    return read_target_lines(path, lambda record: _parse(record, bench))
 
 
 def _parse(record: dict, bench: Bench) -> Target:
-    if record.get("format", FORMAT) != FORMAT:
-        raise InputError(f"it has format {record['format']!r}, and this version reads {FORMAT}")
     if "bench" in record:
         remedy = "Give a target of your own, or draw some with experiments.draw_targets."
         bench.require(record["bench"], "this target", remedy)

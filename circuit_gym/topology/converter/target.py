@@ -1,5 +1,6 @@
 """What is asked of a converter, and the paper's reward for how near one comes."""
 
+import difflib
 import math
 import reprlib
 from collections.abc import Mapping, Sequence
@@ -53,6 +54,9 @@ class Target:
         for key in KEYS[1:]:
             if key not in record:
                 raise InputError(f'a target needs "ratio" and "efficiency", and "{key}" is missing')
+        if "components" not in record:  # a slip would pass for a target with any parts
+            for slip in difflib.get_close_matches("components", list(map(str, record)), 1, 0.8):
+                raise InputError(f"a target has no {slip}. Did you mean components?")
         return cls(record.get("components"), record["ratio"], record["efficiency"])
 
     def to_json(self) -> dict[str, Any]:
