@@ -8,9 +8,32 @@ from pathlib import Path
 from tensorboard.compat.proto.event_pb2 import Event
 from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.plugins.hparams.summary_v2 import hparams_pb
-from tensorboard.summary.writer.event_file_writer import EventFileWriter
+from tensorboard.summary.writer.record_writer import RecordWriter
 
 from circuit_gym.ledger import Ledger, Listener, Record
+
+
+class Events:
+    """A file of events. TensorBoard's own writer has a thread, which hangs on a full disk."""
+
+    def __init__(self, folder: Path) -> None:
+        path = folder / f"events.out.tfevents.{time.time_ns()}"
+        self._writer = RecordWriter(path.open("xb"))
+        self._add(file_version="brain.Event:2")
+
+    def add_summary(self, step: int, summary: Summary) -> None:
+        self._add(step=step, summary=summary)
+
+    def add_scalars(self, step: int, scalars: Mapping[str, float]) -> None:
+        values = [Summary.Value(tag=tag, simple_value=value) for tag, value in scalars.items()]
+        self.add_summary(step, Summary(value=values))
+
+    def close(self) -> None:
+        self._writer.close()
+
+    def _add(self, **fields: object) -> None:
+        self._writer.write(Event(wall_time=time.time(), **fields).SerializeToString())
+        self._writer.flush()
 
 
 class Board(Listener):
@@ -19,8 +42,8 @@ class Board(Listener):
     def __init__(self, folder: Path, ledger: Ledger, hparams: Mapping[str, object]) -> None:
         for old in folder.glob("events.out.tfevents.*"):
             old.unlink()  # a resumed run draws its curves again as it replays
-        self._ledger, self._writer = ledger, EventFileWriter(str(folder), 1000, flush_secs=5)
-        self._write(hparams_pb(hparams, trial_id=folder.name))
+        self._ledger, self._events = ledger, Events(folder)
+        self._events.add_summary(ledger.simulations, hparams_pb(hparams, trial_id=folder.name))
         self._interval = min(max(1, ledger.budget // 200), 1000)
         self._step, self._best = 0, ledger.best
         self._rewards: tuple[float, float] | None = None
@@ -40,8 +63,9 @@ class Board(Listener):
             self._step = -1
         if self._step != self._ledger.simulations:
             self._point()
-        self._write_scalars({"first_success": self._ledger.first_success or math.nan})
-        self._writer.close()
+        first = self._ledger.first_success or math.nan
+        self._events.add_scalars(self._step, {"first_success": first})
+        self._events.close()
 
     def _point(self) -> None:
         ledger, problem = self._ledger, self._ledger.problem
@@ -52,12 +76,4 @@ class Board(Listener):
         scalars["failures"] = ledger.failures
         if self._rewards is not None:
             scalars["reward/extrinsic"], scalars["reward/intrinsic"] = self._rewards
-        self._write_scalars(scalars)
-
-    def _write_scalars(self, scalars: Mapping[str, float]) -> None:
-        values = [Summary.Value(tag=tag, simple_value=value) for tag, value in scalars.items()]
-        self._write(Summary(value=values))
-
-    def _write(self, summary: Summary) -> None:
-        step = self._ledger.simulations
-        self._writer.add_event(Event(wall_time=time.time(), step=step, summary=summary))
+        self._events.add_scalars(self._step, scalars)

@@ -5,6 +5,7 @@ from pathlib import Path
 from omegaconf import DictConfig
 
 from circuit_gym.errors import InputError, SimulationError
+from circuit_gym.files import write_files
 from circuit_gym.sizing.own_bench import OwnBench
 from circuit_gym.sizing.problem import SizingProblem
 from circuit_gym.sizing.simulator import Question
@@ -26,7 +27,7 @@ def write_starter(netlist: Path) -> None:
     text, target = starter(netlist), netlist.with_suffix(".yaml")
     if target.exists():
         raise InputError(f"{target} exists already. Check that file, or move it to get a new one")
-    target.write_text(text, encoding="utf-8")
+    write_files(target.parent, {target.name: text})
     print(f"{text}\nWrote {target}. Look over its guesses, then run: circuit-gym check {target}")
 
 

@@ -1,13 +1,16 @@
 """history.csv: a row for each simulation, at full precision, so that a run can be replayed."""
 
 import csv
-import os
+import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from circuit_gym.errors import InputError
+from circuit_gym.files import drop_cut_line
 from circuit_gym.ledger import Listener, Record
 from circuit_gym.problem import Outcome, Problem
+
+_NOT_NUMBERS = {"nan", "inf", "-inf"}
 
 
 class History(Listener):
@@ -25,8 +28,7 @@ class History(Listener):
         ]
         path.touch()
         self.last = max((record.number for record in self.read()), default=0)
-        with path.open("rb") as file:
-            os.truncate(path, sum(len(line) for line in file if line.endswith(b"\n")))
+        drop_cut_line(path)
         self._file = path.open("a", encoding="utf-8", newline="")
         self._writer = csv.writer(self._file, lineterminator="\n")
         if not self._file.tell():
@@ -34,23 +36,41 @@ class History(Listener):
 
     def read(self) -> Iterator[Record]:
         """The whole rows. A last line that was cut off is left out."""
-        problem, last = self._problem, 0
+        last = 0
         with self._path.open(encoding="utf-8-sig", errors="replace") as file:
             rows = csv.reader(line for line in file if line.endswith("\n"))
             try:
                 if next(rows, self._header) != self._header:
                     raise ValueError("these are not this run's columns")
                 for row in filter(None, rows):
-                    number, *cells, score, success, failure = row
-                    if len(row) != len(self._header) or int(number) <= last:
+                    if len(row) != len(self._header) or int(row[0]) <= last:
                         raise ValueError("cells or rows are missing or out of order")
-                    last, split = int(number), len(problem.design_columns)
-                    named = zip(problem.metric_names, cells[split:], strict=True)
-                    metrics = {name: float(cell) for name, cell in named if cell}
-                    outcome = Outcome(float(score), bool(int(success)), metrics, failure or None)
-                    yield Record(last, problem.from_row(cells[:split]), outcome)
+                    last = int(row[0])
+                    yield self._record(row)
             except (ValueError, csv.Error) as error:
-                raise InputError(f"{self._path}, line {rows.line_num}: {error}") from None
+                raise InputError(
+                    f"{self._path}, line {rows.line_num}: {error}. "
+                    "Delete that line and those after it, and resuming simulates them again"
+                ) from None
+
+    def _record(self, row: list[str]) -> Record:
+        problem, split = self._problem, len(self._problem.design_columns)
+        number, *cells, score, success, failure = row
+        named = zip(problem.metric_names, cells[split:], strict=True)
+        metrics = {name: float(cell) for name, cell in named if cell}
+        outcome = Outcome(float(score), success == "1", metrics, failure or None)
+        design = problem.from_row(cells[:split])
+        if not _NOT_NUMBERS.isdisjoint(problem.to_row(design)) or not all(
+            map(math.isfinite, [outcome.score, *metrics.values()])
+        ):
+            raise ValueError("a number is not finite")
+        if success not in ("0", "1") or (failure and outcome.success):
+            raise ValueError("success must be 0 or 1, and 0 for a failure")
+        try:
+            problem.rank(outcome)
+        except KeyError as missing:
+            raise ValueError(f"{missing} is empty") from None
+        return Record(int(number), design, outcome)
 
     def on_records(self, records: Sequence[Record]) -> None:
         problem = self._problem

@@ -1,21 +1,25 @@
 """Score given designs: a JSON line in, and a JSON line out."""
 
+import fcntl
 import json
+import os
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from io import BufferedReader
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, TextIO, cast
 
 from omegaconf import DictConfig
 from pydantic import BaseModel, ConfigDict
 
 from circuit_gym.errors import InputError
+from circuit_gym.files import drop_cut_line
 from circuit_gym.lines import read_object
 from circuit_gym.problem import Problem
 from experiments.build import build_problem
 from experiments.command import launch, read_options
+from experiments.folder import explain_full_disk
 
 MAX_LINE_BYTES = 1 << 20
 
@@ -27,25 +31,52 @@ class Options(BaseModel):
     input: str
     output: str
     workers: int
+    resume: bool = False
 
 
 def main(config: DictConfig) -> None:
     options = read_options(Options, config)
     source, target = Path(options.input), Path(options.output)
-    with ExitStack() as stack:
+    with explain_full_disk(target), ExitStack() as stack:
         problem = stack.enter_context(build_problem(options.env, options.workers))
         lines = sys.stdin.buffer if options.input == "-" else stack.enter_context(source.open("rb"))
-        if options.input != "-" and target.exists() and target.samefile(source):
+        if target.is_file() and os.path.samestat(target.stat(), os.fstat(lines.fileno())):
             raise InputError(f"output={target} would overwrite the input")
-        out = sys.stdout if options.output == "-" else stack.enter_context(target.open("w"))
+        if options.output != "-":
+            out, kept = stack.enter_context(_open_output(target, options.resume))
+        elif options.resume:
+            raise InputError("resume=true needs output=FILE")
+        else:
+            out, kept = sys.stdout, iter(())
         bad, first, name = 0, "", "standard input" if options.input == "-" else options.input
         for batch in _batches(cast(BufferedReader, lines), name):
-            answers, errors = _answer(problem, batch)
+            answers, errors = _answer(problem, batch, kept)
             out.write("".join(f"{json.dumps(answer)}\n" for answer in answers))
             out.flush()
             bad, first = bad + len(errors), first or "".join(errors[:1])
+        if any(kept):
+            raise InputError(f"{target} cannot be resumed: it has more lines than {name}")
     if bad:
         raise InputError(f"{name}, {first} ({bad} bad in all; the rest were simulated)")
+
+
+@contextmanager
+def _open_output(path: Path, resume: bool) -> Iterator[tuple[TextIO, Iterator[bytes]]]:
+    """The file to add to, which no other command may meanwhile, and the answers that it keeps."""
+    with path.open("a") as out:
+        if not path.is_file():  # a pipe or a device
+            yield out, iter(())
+            return
+        try:
+            fcntl.flock(out, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError(f"another run is using {path}") from None
+        if resume:
+            drop_cut_line(path)
+        else:
+            out.truncate(0)
+        with path.open("rb") as old:
+            yield out, (line for line in old if line.strip())
 
 
 def _batches(file: BufferedReader, name: str) -> Iterator[list[tuple[int, bytes]]]:
@@ -60,23 +91,39 @@ def _batches(file: BufferedReader, name: str) -> Iterator[list[tuple[int, bytes]
     yield [(number, rest)]
 
 
-def _answer(problem: Problem, lines: list[tuple[int, bytes]]) -> tuple[list[dict], list[str]]:
+def _answer(
+    problem: Problem, lines: list[tuple[int, bytes]], kept: Iterator[bytes]
+) -> tuple[list[dict], list[str]]:
+    """The answers that `kept` does not hold already, and what is wrong with any of the lines."""
     answers, asked, errors = [], [], []
     for number, line in lines:
         try:
             if (record := read_object(line)) is None:
                 continue
-            asked.append((problem.parse(record), record))
+            design = problem.parse(record)
         except ValueError as error:
-            record = {"line": number, "error": str(error)}
+            design, record = None, {"line": number, "error": str(error)}
             errors.append(f"line {number}: {error}")
+        if old := next(kept, None):
+            if _design_in(problem, old) != design:
+                raise InputError(f"the output cannot be resumed: it does not answer line {number}")
+            continue
         answers.append(record)
+        if design is not None:
+            asked.append((design, record))
     outcomes = problem.evaluate([design for design, _ in asked])
     for (design, record), outcome in zip(asked, outcomes, strict=True):
         for key in problem.result_keys:  # an earlier result's, which would pass for this one's
             record.pop(key, None)
         record.update(problem.describe(design, outcome))
     return answers, errors
+
+
+def _design_in(problem: Problem, answer: bytes) -> Any:
+    try:
+        return problem.parse(read_object(answer) or {})
+    except ValueError:
+        return None
 
 
 if __name__ == "__main__":

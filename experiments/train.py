@@ -13,7 +13,7 @@ from circuit_gym.errors import InputError
 from experiments.build import build_agent, build_problem, check_pair
 from experiments.command import launch, read_options
 from experiments.console import print_table
-from experiments.folder import claim, read_stored, write_files
+from experiments.folder import claim, earlier_result, write_files
 from experiments.settings import RunSettings
 
 Settings = TypeVar("Settings", bound=RunSettings)
@@ -90,9 +90,8 @@ def train(settings: RunSettings, folder: Path, resuming: bool, alone: bool) -> d
 
 def _finished(folder: Path, settings: RunSettings) -> dict[str, Any] | None:
     """The result of a run that has nothing left to do, and whose history is whole."""
-    if not all((folder / name).exists() for name in ("result.json", "history.csv")):
+    if not ((result := earlier_result(folder)) and (folder / "history.csv").exists()):
         return None
-    result = read_stored(folder / "result.json")
     with (folder / "history.csv").open("rb") as file:
         rows = sum(line.endswith(b"\n") for line in file) - 1
     done = result["status"] == "finished" and rows == result["simulations"]

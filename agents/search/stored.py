@@ -1,6 +1,5 @@
 """A prior on disk: `prior.json` and `prior.safetensors` in a folder. Loading one runs no code."""
 
-import json
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -9,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import safetensors
-import safetensors.numpy
 
 from agents.search.prior import Prior
+from agents.weights import dump, load
 from circuit_gym.errors import InputError
+from circuit_gym.files import write_files
 from circuit_gym.topology.game import TokenGame
 
 FORMAT = 1
@@ -21,20 +20,15 @@ SHIPPED = Path(__file__).parent / "priors"  # a folder for each language
 
 
 def save(folder: Path, description: Mapping[str, Any], weights: dict[str, np.ndarray]) -> None:
-    (folder / ".partial").write_bytes(safetensors.numpy.save(weights))
-    (folder / ".partial").replace(folder / "prior.safetensors")
-    (folder / "prior.json").write_text(
-        json.dumps({"format": FORMAT, **description}, indent=1) + "\n"
-    )
+    write_files(folder, dump("prior", {"format": FORMAT, **description}, weights))
 
 
 @cache
 def _load(folder: Path) -> tuple[Prior, dict[str, Any]]:
     try:
-        description = json.loads((folder / "prior.json").read_bytes())
-        if description["format"] != FORMAT:
-            raise ValueError(f"it has format {description['format']}, and we read {FORMAT}")
-        weights = safetensors.numpy.load_file(folder / "prior.safetensors")
+        description, weights = load(folder, "prior", FORMAT)
+        if missing := {"model", "shape", "language", "setting"} - description.keys():
+            raise ValueError(f"prior.json has no {min(missing)}")
         if description["model"] == "t5":
             from agents.search.t5 import T5Prior
 
@@ -42,8 +36,12 @@ def _load(folder: Path) -> tuple[Prior, dict[str, Any]]:
         from agents.search.small import Shape, SmallPrior
 
         return SmallPrior(Shape(**description["shape"]), weights), description
-    except (OSError, ValueError, KeyError, TypeError, safetensors.SafetensorError) as error:
-        raise InputError(f"{folder} holds no usable prior from train_prior: {error!s}") from None
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        remedy = " The same train_prior command writes it again."
+        raise InputError(
+            f"{folder} holds no usable prior from train_prior: {error}."
+            + remedy * (folder / "checkpoint.pt").exists()
+        ) from None
 
 
 @cache

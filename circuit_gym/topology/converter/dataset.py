@@ -1,21 +1,26 @@
 """Simulated converters in a folder of Parquet files, one for each round of collection."""
 
+import io
 import json
 from collections import Counter
 from dataclasses import asdict, dataclass
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+from pydantic import BaseModel, NonNegativeInt
 
-from circuit_gym.errors import InputError
+from circuit_gym.errors import InputError, require_format
+from circuit_gym.files import write_files
 from circuit_gym.topology.converter.bench import Bench
 from circuit_gym.topology.converter.circuit import (
     COUNT,
     DUTIES,
     DUTY,
+    KINDS,
     MAX_PARTS,
     PARTS,
     ROW_BYTES,
@@ -25,6 +30,7 @@ from circuit_gym.topology.converter.circuit import (
 FORMAT = 1
 BANDS = (0.02, 0.5, 0.7, 0.9)  # the edges of efficiency that yields are counted between
 _RATIO_LIMIT = 4.0
+_NETS = 3 + MAX_PARTS  # at most, since a net joins two pins or more
 EFFICIENT = 0.66
 
 
@@ -94,15 +100,32 @@ def _to_table(samples: Samples, source: str) -> pa.Table:
 
 
 def _from_table(table: pa.Table) -> Samples:
+    """Compiled code trusts packed rows, so they are checked here."""
     parts = table["parts"].combine_chunks()
     counts = parts.value_lengths().to_numpy()
+    given = parts.flatten().flatten().to_numpy().reshape(-1, 3)
+    duty, ratio, efficiency = (table[key].to_numpy() for key in ("duty", "ratio", "efficiency"))
+    if not (
+        ((counts >= 1) & (counts <= MAX_PARTS)).all()
+        and ((given >= 0) & (given < (len(KINDS), _NETS, _NETS))).all()
+        and np.isin(duty, DUTIES).all()
+        and np.isfinite([ratio, efficiency]).all()
+    ):
+        raise ValueError("a row is not a simulated converter")
     cells = np.zeros((len(table), MAX_PARTS, 3), np.uint8)
-    cells[np.arange(MAX_PARTS) < counts[:, None]] = (
-        parts.flatten().flatten().to_numpy().reshape(-1, 3)
-    )
-    duties = np.searchsorted(DUTIES, table["duty"].to_numpy())
-    rows = np.column_stack([counts, duties, cells.reshape(-1, 3 * MAX_PARTS)]).astype(np.uint8)
-    return Samples(rows, table["ratio"].to_numpy(), table["efficiency"].to_numpy())
+    cells[np.arange(MAX_PARTS) < counts[:, None]] = given
+    columns = [counts, np.searchsorted(DUTIES, duty), cells.reshape(-1, 3 * MAX_PARTS)]
+    return Samples(np.column_stack(columns).astype(np.uint8), ratio, efficiency)
+
+
+class _Note(BaseModel):
+    """What a file says of itself."""
+
+    bench: dict[str, float]
+    source: str
+    asked: NonNegativeInt
+    kept: NonNegativeInt
+    yields: dict[str, list[NonNegativeInt]]
 
 
 def read(folder: Path, bench: Bench) -> tuple[Samples, list[dict[str, Any]]]:
@@ -110,14 +133,20 @@ def read(folder: Path, bench: Bench) -> tuple[Samples, list[dict[str, Any]]]:
     pieces, notes = [], []
     for path in sorted(folder.glob("*.parquet")):
         try:
-            table = pq.read_table(path)
+            table = pq.read_table(path, page_checksum_verification=True)
             note = json.loads(table.schema.metadata[b"circuit_gym"])
-        except (pa.ArrowException, OSError, KeyError, TypeError) as error:
-            raise InputError(f"{path} is damaged, or was not written by collect: {error}") from None
-        if note["format"] != FORMAT:
-            raise InputError(f"{path} has format {note['format']}, and this version reads {FORMAT}")
+            require_format(path, note["format"], FORMAT)
+            if _Note.model_validate(note, strict=True).kept != len(table):
+                raise ValueError("rows have been added or removed")
+            pieces.append(_from_table(table))
+        except InputError:
+            raise
+        except (pa.ArrowException, OSError, KeyError, TypeError, ValueError) as error:
+            raise InputError(
+                f"{path} is damaged, or was not written by collect. Move it away to use the "
+                f"other files, and collect fills the gap. The cause: {error}"
+            ) from None
         bench.require(note["bench"], str(path), "Use that bench, or another folder.")
-        pieces.append(_from_table(table))
         notes.append(note)
     return Samples.join(pieces), notes
 
@@ -159,10 +188,10 @@ class Dataset:
         fresh = valid[np.array(kept, np.int64)]
         note = {"format": FORMAT, "bench": asdict(self.bench), "source": source}
         note |= {"asked": asked, "kept": len(fresh), "yields": found.yields()}
-        table = _to_table(fresh, source)
-        self.folder.mkdir(parents=True, exist_ok=True)
-        partial = self.folder / ".partial"
-        pq.write_table(table.replace_schema_metadata({"circuit_gym": json.dumps(note)}), partial)
-        partial.replace(self.folder / f"{len(self.notes):06d}.parquet")
+        table = _to_table(fresh, source).replace_schema_metadata({"circuit_gym": json.dumps(note)})
+        pq.write_table(table, content := io.BytesIO(), write_page_checksum=True)
+        names = (f"{number:06d}.parquet" for number in count(len(self.notes)))
+        free = next(name for name in names if not (self.folder / name).exists())
+        write_files(self.folder, {free: content.getvalue()})
         self.samples = Samples.join([self.samples, fresh])
         self.notes.append(note)

@@ -1,0 +1,77 @@
+"""What the JSON and YAML files of a run folder must hold, for whatever reads them back.
+
+These name what every kind of run writes, and the types of what only some do.
+"""
+
+from pydantic import BaseModel, ConfigDict, FiniteFloat, NonNegativeInt, PositiveInt
+
+FORMAT = 1
+
+
+class Stored(BaseModel):
+    model_config = ConfigDict(strict=True)
+
+
+class _Agent(Stored):
+    name: str
+
+
+class _Env(Stored):
+    name: str
+    job: str
+
+
+class _Config(Stored):
+    agent: _Agent
+    env: _Env
+    fingerprint: str
+    targets: str = ""
+
+
+class _Best(Stored):
+    fom: FiniteFloat = 0
+    ratio: FiniteFloat | None = None
+    efficiency: FiniteFloat | None = None
+
+
+class _Search(Stored):
+    simulations: NonNegativeInt
+    first_success: PositiveInt | None = None
+    seconds: FiniteFloat = 0
+    best: _Best | None = None
+
+
+class _Result(_Search):
+    agent: str
+    env: str
+    seed: int
+    budget: PositiveInt
+    status: str = ""
+    circuit: str = ""
+    thresholds: list[FiniteFloat] = []
+    targets: PositiveInt = 1
+    successes: NonNegativeInt = 0
+    training_simulations: NonNegativeInt = 0
+
+
+class _Row(_Search):
+    success: bool
+    nearest: FiniteFloat | None = None
+
+
+class _Point(Stored):
+    simulation: PositiveInt
+    score: FiniteFloat
+    metrics: dict[str, FiniteFloat]
+
+
+class _Progress(Stored):
+    points: list[_Point]
+
+
+SCHEMAS: dict[str, type[Stored]] = {
+    "config.yaml": _Config,
+    "result.json": _Result,
+    "results.jsonl": _Row,
+    "progress.json": _Progress,
+}
