@@ -11,6 +11,8 @@ from stable_baselines3.common import env_checker
 from stable_baselines3.common.vec_env import SubprocVecEnv
 
 from circuit_gym.errors import InputError
+from circuit_gym.sizing.env import SizingVectorEnv
+from circuit_gym.sizing.goal_env import GoalSizingVectorEnv
 from tests.helpers import EXAMPLES, GOOD
 
 ARGUMENTS = {"CircuitGym/Sizing-v0": {"circuit": str(EXAMPLES / "filter" / "filter.yaml")}}
@@ -76,17 +78,22 @@ def test_a_bad_action_is_refused_and_changes_nothing(env, action):
     assert (env.step(np.zeros(11, np.float32))[0] == before).all()
 
 
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [(TWO_STAGE, SizingVectorEnv), ("CircuitGym/GoalSizing-v0", GoalSizingVectorEnv)],
+)
 @pytest.mark.parametrize("mode", ["NextStep", "SameStep"])
-def test_the_vector_env_is_the_single_env(mode):
-    ours = gymnasium.make_vec(TWO_STAGE, 1, autoreset_mode=mode)
-    theirs = gymnasium.make_vec(TWO_STAGE, 1, "sync", {"autoreset_mode": mode})
-    assert (ours.reset(seed=3)[0] == theirs.reset(seed=3)[0]).all()
+def test_the_vector_env_is_the_single_env(name, kind, mode):
+    ours = kind(1, "two_stage", autoreset_mode=mode)
+    theirs = gymnasium.make_vec(name, 1, "sync", {"autoreset_mode": mode})
+    np.testing.assert_equal(ours.reset(seed=3)[0], theirs.reset(seed=3)[0])
     for action in np.random.default_rng(0).uniform(-1, 1, (65, 1, 11)).astype(np.float32):
         one, other = ours.step(action), theirs.step(action)
         np.testing.assert_equal(one[:4], other[:4])
         assert one[4]["fom"] == other[4]["fom"]
         if "final_obs" in other[4]:
-            assert (one[4]["final_obs"][0] == other[4]["final_obs"][0]).all()
+            np.testing.assert_equal(one[4]["final_obs"][0], other[4]["final_obs"][0])
+            assert one[4]["final_info"]["fom"] == other[4]["final_info"]["fom"]
 
 
 @pytest.mark.filterwarnings("ignore:.*fork")

@@ -62,9 +62,12 @@ class Walk:
             raise InputError(f"the action holds NaN or infinity: {actions}")
         return _clip(positions + MAX_DELTA * _clip(actions))
 
-    def observe(self, positions: np.ndarray, outcomes: Sequence[Outcome]) -> np.ndarray:
+    def observe(self, positions: np.ndarray, outcomes: Sequence[Outcome]) -> Any:
         margins = [self.problem.specs.bounded_margins(outcome.metrics) for outcome in outcomes]
         return np.concatenate([positions, margins], axis=1, dtype=np.float32)
+
+    def rewards(self, observations: Any, outcomes: Sequence[Outcome]) -> Sequence[float]:
+        return [SUCCESS_REWARD if each.success else each.score - STEP_COST for each in outcomes]
 
     def info(self, design: Values, outcome: Outcome) -> dict[str, Any]:
         return {
@@ -74,10 +77,6 @@ class Walk:
             "is_success": outcome.success,
             "failure": outcome.failure or "",
         }
-
-
-def reward(outcome: Outcome) -> float:
-    return SUCCESS_REWARD if outcome.success else outcome.score - STEP_COST
 
 
 def _clip(values: np.ndarray) -> np.ndarray:
@@ -118,26 +117,22 @@ class SizingEnv(gymnasium.Env[Any, np.ndarray]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[np.ndarray, dict[str, Any]]:
         super().reset(seed=seed)
-        observation, _, info = self._visit(self._walk.start(self.np_random, 1, options))
+        observation, *_, info = self._visit(self._walk.start(self.np_random, 1, options))
         return observation, info
 
-    def step(self, action: np.ndarray) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
-        position = self._walk.move(self._position, action, (self._walk.size,))
-        observation, outcome, info = self._visit(position)
-        return observation, reward(outcome), outcome.success, False, info
+    def step(self, action: np.ndarray) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        return self._visit(self._walk.move(self._position, action, (self._walk.size,)))
 
     def close(self) -> None:
         self.problem.close()
 
-    def _visit(self, position: np.ndarray) -> tuple[np.ndarray, Outcome, dict[str, Any]]:
-        self._position = position
-        designs = self._walk.designs(position)
-        outcomes = self.problem.evaluate(designs)
-        observation = self._observation(position, outcomes[0])
-        return observation, outcomes[0], self._walk.info(designs[0], outcomes[0])
-
-    def _observation(self, position: np.ndarray, outcome: Outcome) -> Any:
-        return self._walk.observe(position, [outcome])[0]
+    def _visit(self, position: np.ndarray) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        self._position, walk = position, self._walk
+        designs = walk.designs(position)
+        (outcome,) = outcomes = self.problem.evaluate(designs)
+        seen = walk.observe(position, outcomes)
+        (reward,) = walk.rewards(seen, outcomes)
+        return _row(seen, 0), reward, outcome.success, False, walk.info(designs[0], outcome)
 
 
 class SizingVectorEnv(VectorEnv):
@@ -174,7 +169,7 @@ class SizingVectorEnv(VectorEnv):
         self._positions = self._walk.start(self.np_random, self.num_envs, options)
         self._steps = np.zeros(self.num_envs, int)
         self._ended = np.zeros(self.num_envs, bool)
-        observations, outcomes = self._visit(self._positions)
+        observations, outcomes = self._visit()
         return observations, _infos(outcomes)
 
     def step(self, actions: np.ndarray) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
@@ -184,22 +179,24 @@ class SizingVectorEnv(VectorEnv):
         self._steps += 1
         restarted = self._ended
         self._restart(restarted)
-        observations, outcomes = self._visit(self._positions)
+        observations, outcomes = self._visit()
         infos = _infos(outcomes)
-        rewards = np.where(restarted, 0.0, [reward(outcome) for outcome in outcomes])
+        rewards = np.where(restarted, 0.0, self._walk.rewards(observations, outcomes))
         terminated = infos["is_success"] & ~restarted
         truncated = self._steps >= self._limit
         ended = terminated | truncated
         if self.metadata["autoreset_mode"] is AutoresetMode.NEXT_STEP:
             self._ended = ended
         elif ended.any():
-            infos |= {"final_obs": observations.copy(), "final_info": _infos(outcomes)}
-            infos |= {"_final_obs": ended, "_final_info": ended}
+            last = np.array([_row(observations, index) for index in range(self.num_envs)])
+            final = {"final_obs": last, "final_info": infos}
             self._restart(ended)
-            observations[ended], fresh = self._visit(self._positions[ended])
-            for key, values in _infos(fresh).items():
-                if not key.startswith("_"):
-                    infos[key][ended] = values
+            fresh = iter(self._evaluate(self._walk.designs(self._positions[ended])))
+            outcomes = [
+                next(fresh) if new else old for old, new in zip(outcomes, ended, strict=True)
+            ]
+            observations = self._walk.observe(self._positions, outcomes)
+            infos = _infos(outcomes) | final | {f"_{key}": ended for key in final}
         return observations, rewards, terminated, truncated, infos
 
     def close_extras(self, **_: Any) -> None:
@@ -210,9 +207,15 @@ class SizingVectorEnv(VectorEnv):
             self._positions[which] = self._walk.start(self.np_random, count)
             self._steps[which] = 0
 
-    def _visit(self, positions: np.ndarray) -> tuple[np.ndarray, list[Outcome]]:
-        outcomes = self._evaluate(self._walk.designs(positions))
-        return self._walk.observe(positions, outcomes), outcomes
+    def _visit(self) -> tuple[Any, list[Outcome]]:
+        outcomes = self._evaluate(self._walk.designs(self._positions))
+        return self._walk.observe(self._positions, outcomes), outcomes
+
+
+def _row(observations: Any, index: int) -> Any:
+    if isinstance(observations, dict):
+        return {key: rows[index] for key, rows in observations.items()}
+    return observations[index]
 
 
 def _infos(outcomes: Sequence[Outcome]) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """Sizing with new specs in each episode, in the form that hindsight replay needs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +9,7 @@ from gymnasium.spaces import Box, Dict
 
 from circuit_gym.errors import InputError
 from circuit_gym.problem import Outcome
-from circuit_gym.sizing.env import STEP_COST, SUCCESS_REWARD, SizingEnv, Walk
+from circuit_gym.sizing.env import STEP_COST, SUCCESS_REWARD, SizingEnv, SizingVectorEnv, Walk
 from circuit_gym.sizing.goals import Aimed, GoalProblem, written
 from circuit_gym.sizing.specs import Specs
 
@@ -24,6 +24,7 @@ class GoalWalk(Walk):
     def __init__(self, problem: GoalProblem) -> None:
         super().__init__(problem)
         self._limits = problem.base.limits
+        self._goals: dict[tuple[float, ...], tuple[Specs, list[float]]] = {}
         self.observation_space = Box(
             -1.0, 1.0, (self.size + 2 * len(self._limits) + 1,), np.float32
         )
@@ -48,21 +49,65 @@ class GoalWalk(Walk):
 
     def designs(self, positions: np.ndarray) -> list[Any]:
         designs = super().designs(positions[:, : self.size])
-        return list(map(Aimed, designs, self.goals(positions)))
-
-    def goals(self, positions: np.ndarray) -> list[Specs]:
-        return [self.problem.goal(values) for values in positions[:, self.size :].tolist()]
+        return list(map(Aimed, designs, self._aims(positions)[0]))
 
     def observe(self, positions: np.ndarray, outcomes: Sequence[Outcome]) -> Any:
-        goals = self.goals(positions)
+        goals, desired = self._aims(positions)
         margins = [goal.bounded_margins(o.metrics) for goal, o in zip(goals, outcomes, strict=True)]
-        desired = np.tanh([self.problem.base.margins_of(goal) for goal in goals])
         return np.concatenate(
-            [positions[:, : self.size], margins, desired], axis=1, dtype=np.float32
+            [positions[:, : self.size], margins, np.tanh(desired)], axis=1, dtype=np.float32
         )
 
     def info(self, design: Any, outcome: Outcome) -> dict[str, Any]:
         return super().info(design.values, outcome) | {"specs": written(design.specs)}
+
+    def _aims(self, positions: np.ndarray) -> tuple[list[Specs], list[list[float]]]:
+        """Each row's goal, and that goal's margins to the file's limits."""
+        known, rows = self._goals, list(map(tuple, positions[:, self.size :].tolist()))
+        if len(known) > 1000 + 2 * len(rows):
+            known.clear()
+        for values in rows:
+            if values not in known:
+                goal = self.problem.goal(values)
+                known[values] = goal, self.problem.base.margins_of(goal)
+        return [known[values][0] for values in rows], [known[values][1] for values in rows]
+
+
+class HindsightWalk(GoalWalk):
+    """Observations and rewards in the form that hindsight replay needs."""
+
+    def __init__(self, circuit: str | Path, factor: float, offset: float, workers: int = 1) -> None:
+        problem = GoalProblem(circuit, workers, factor=factor, offset=offset)
+        problem.check()
+        super().__init__(problem)
+        goal = Box(-FAR, FAR, (len(self._limits) + 1,), np.float64)
+        parameters = Box(-1.0, 1.0, (self.size,), np.float32)
+        self.observation_space = Dict(observation=parameters, achieved_goal=goal, desired_goal=goal)
+
+    def observe(self, positions: np.ndarray, outcomes: Sequence[Outcome]) -> Any:
+        base = self.problem.base
+        achieved = [
+            [limit.margin(metrics) for limit in base.limits]
+            + [-base.instability(metrics) if base.follower else 0.0]
+            for metrics in (outcome.metrics for outcome in outcomes)
+        ]
+        desired = [[*margins, 0.0] for margins in self._aims(positions)[1]]
+        goals = np.minimum(np.maximum([achieved, desired], -FAR), FAR)
+        return {
+            "observation": positions[:, : self.size].astype(np.float32),
+            "achieved_goal": goals[0],
+            "desired_goal": goals[1],
+        }
+
+    def rewards(self, observations: Any, outcomes: Sequence[Outcome]) -> Sequence[float]:
+        return _reward(observations["achieved_goal"], observations["desired_goal"]).tolist()
+
+
+def _reward(achieved_goal: np.ndarray, desired_goal: np.ndarray) -> Any:
+    gaps = np.maximum(np.asarray(desired_goal) - achieved_goal, 0.0)
+    missing = np.asarray(achieved_goal) <= -FAR
+    total = np.where(missing, 1.0, gaps / (1 + gaps)).sum(-1)
+    return np.where(total == 0, SUCCESS_REWARD, -STEP_COST - total)[()]
 
 
 class GoalSizingEnv(SizingEnv):
@@ -91,8 +136,6 @@ class GoalSizingEnv(SizingEnv):
     As in SizingEnv, and `specs`.
     """
 
-    _walk: GoalWalk
-
     def __init__(
         self,
         circuit: str | Path = "two_stage",
@@ -100,33 +143,27 @@ class GoalSizingEnv(SizingEnv):
         offset: float = 10.0,
         render_mode: None = None,
     ) -> None:
-        problem = GoalProblem(circuit, factor=factor, offset=offset)
-        problem.check()
-        super().__init__(GoalWalk(problem))
-        goal = Box(-FAR, FAR, (len(problem.base.limits) + 1,), np.float64)
-        parameters = Box(-1.0, 1.0, (problem.space.size,), np.float32)
-        self.observation_space = Dict(observation=parameters, achieved_goal=goal, desired_goal=goal)
-
-    def step(self, action: np.ndarray) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        seen, _, terminated, truncated, info = super().step(action)
-        reward = float(self.compute_reward(seen["achieved_goal"], seen["desired_goal"], info))
-        return seen, reward, terminated, truncated, info
+        super().__init__(HindsightWalk(circuit, factor, offset))
 
     def compute_reward(
         self, achieved_goal: np.ndarray, desired_goal: np.ndarray, info: Any
     ) -> np.ndarray:
         """For one goal, or for each row of many. A failed simulation meets no goal."""
-        gaps = np.maximum(np.asarray(desired_goal) - achieved_goal, 0.0)
-        missing = np.asarray(achieved_goal) <= -FAR
-        total = np.where(missing, 1.0, gaps / (1 + gaps)).sum(-1)
-        return np.where(total == 0, SUCCESS_REWARD, -STEP_COST - total)[()]
+        return _reward(achieved_goal, desired_goal)
 
-    def _observation(self, position: np.ndarray, outcome: Outcome) -> Mapping[str, np.ndarray]:
-        walk, (goal,) = self._walk, self._walk.goals(position)
-        margins = [limit.margin(outcome.metrics) for limit in walk.problem.base.limits]
-        stability = goal.bounded_margins(outcome.metrics)[-1]
-        return {
-            "observation": position[0, : walk.size].astype(np.float32),
-            "achieved_goal": np.clip([*margins, stability], -FAR, FAR),
-            "desired_goal": np.clip([*walk.problem.base.margins_of(goal), 0.0], -FAR, FAR),
-        }
+
+class GoalSizingVectorEnv(SizingVectorEnv):
+    """Many GoalSizingEnvs that simulate in one batch. The other options are SizingVectorEnv's."""
+
+    compute_reward = GoalSizingEnv.compute_reward
+
+    def __init__(
+        self,
+        num_envs: int,
+        circuit: str | Path = "two_stage",
+        factor: float = 3.0,
+        offset: float = 10.0,
+        workers: int = 1,
+        **options: Any,
+    ) -> None:
+        super().__init__(num_envs, HindsightWalk(circuit, factor, offset, workers), **options)

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
+from typing import Any
 
 # A margin of 1 is this far past the limit. Other metrics are compared by ratio.
 _LINEAR_UNITS = {"_db": 20.0, "_deg": 45.0, "saturation_margin_v": 0.25, "damping": 0.5}
@@ -24,29 +25,30 @@ class Limit:
     sign: int
 
     @cached_property
-    def _unit(self) -> float | None:
+    def _scale(self) -> tuple[float | None, float, float]:
+        """The unit of a linear margin. Failing that, a ratio's knee, and the limit's own level."""
         units = (unit for ending, unit in _LINEAR_UNITS.items() if self.metric.endswith(ending))
-        return next(units, None if self.value else 1.0)
+        knee = abs(self.value) / 1000
+        return next(units, None if knee else 1.0), knee, knee and math.asinh(self.value / knee)
 
     def margin(self, metrics: Mapping[str, float]) -> float:
         """Zero at the limit, positive on its good side, and -inf if the metric is missing."""
         measured = metrics.get(self.metric)
         if measured is None:
             return -math.inf
-        if unit := self._unit:
+        unit, knee, level = self._scale
+        if unit:
             return self.sign * (measured - self.value) / unit
         # Like the log of the ratio, but defined, and still rising, through zero and below it.
-        knee = abs(self.value) / 1000
-        margin = self.sign * (math.asinh(measured / knee) - math.asinh(self.value / knee))
+        margin = self.sign * (math.asinh(measured / knee) - level)
         return margin or self.sign * (measured - self.value)  # rounding must not hide a miss
 
     def moved(self, margin: float) -> "Limit":
         """The limit that a metric with this margin just meets."""
-        if unit := self._unit:
+        unit, knee, level = self._scale
+        if unit:
             return replace(self, value=self.value + self.sign * margin * unit)
-        knee = abs(self.value) / 1000
-        level = math.asinh(self.value / knee) + self.sign * margin
-        return replace(self, value=knee * math.sinh(level))
+        return replace(self, value=knee * math.sinh(level + self.sign * margin))
 
 
 def shortfall(margin: float) -> float:
@@ -65,6 +67,11 @@ class Specs:
     limits: tuple[Limit, ...]
     follower: bool  # whether the design must also be stable as a follower
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A goal goes to the simulator with each design, and is built there only once."""
+        limits = tuple([(limit.metric, limit.value, limit.sign) for limit in self.limits])
+        return _rebuilt, (limits, self.follower)
+
     @property
     def failed_fom(self) -> float:
         """The FOM of a failed simulation, which is below that of any design."""
@@ -72,7 +79,7 @@ class Specs:
 
     def shortfall(self, metrics: Mapping[str, float]) -> float:
         """The sum over the user's limits."""
-        return sum(shortfall(limit.margin(metrics)) for limit in self.limits)
+        return sum([shortfall(limit.margin(metrics)) for limit in self.limits])
 
     def instability(self, metrics: Mapping[str, float]) -> float:
         """0 for a design that is damped and settles, and 1 for one that was not checked."""
@@ -97,3 +104,8 @@ class Specs:
         margins = [limit.margin(metrics) for limit in self.limits]
         bounded = [shortfall(-margin) - shortfall(margin) for margin in margins]
         return [*bounded, -self.instability(metrics) if self.follower else 0.0]
+
+
+@lru_cache(1024)
+def _rebuilt(limits: tuple[tuple[str, float, int], ...], follower: bool) -> Specs:
+    return Specs(tuple(Limit(*limit) for limit in limits), follower)
