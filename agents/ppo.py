@@ -12,7 +12,7 @@ from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.policies import ActorCriticPolicy
 
 from agents import policy as stored
-from agents.base import Settings
+from agents.episodic import Episodic
 from agents.intrinsic import Bonus, IntrinsicCallback
 from agents.vector import BatchedVecEnv, ShapedVecEnv
 from circuit_gym.ledger import Ledger
@@ -22,7 +22,7 @@ from circuit_gym.sizing.env import STEP_COST
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
-class PPO(Settings):
+class PPO(Episodic):
     bonus: Bonus | None = None
     envs: Annotated[int, Field(ge=1, le=4096)] = 8
     steps: Annotated[int, Field(ge=2, le=65536)] = 8  # for each env between updates

@@ -3,11 +3,11 @@
 import numpy as np
 from pydantic import PositiveInt
 
-from agents.base import Settings
+from agents.episodic import Episodic
 from circuit_gym.ledger import Ledger
 
 
-class Random(Settings):
+class Random(Episodic):
     envs: PositiveInt = 16
 
     def run(self, ledger: Ledger, seed: int) -> None:

@@ -100,3 +100,10 @@ def test_collect_resumes_without_duplicates_and_trains_a_prior(tmp_path):
     )
     assert json.loads((prior / "prior.json").read_text())["examples"] == len(samples)
     assert list(prior.glob("events.out.tfevents.*"))
+
+
+def test_a_target_without_components_is_refused_before_any_file(tmp_path):
+    options = ["agent=random", "env=converter", "env.ratio=2", "env.efficiency=0.9"]
+    done = command("train", *options, "hydra.run.dir=run", cwd=tmp_path, status=2)
+    assert "only agent=anneal" in done.stderr
+    assert not list(tmp_path.iterdir())

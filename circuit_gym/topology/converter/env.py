@@ -118,6 +118,7 @@ class ConverterEnv(gymnasium.Env[Any, Any]):
     @classmethod
     def over(cls, problem: ConverterProblem, evaluate: Evaluate[Converter]) -> Self:
         """An env for a problem's one target, which simulates through `evaluate`."""
+        problem.target.kinds()  # refuses a target with no components
         env = cls()
         env.problem, env._evaluate, env._targets = problem, evaluate, [problem.target]
         return env
