@@ -12,7 +12,11 @@ searched: 0       # stage 2: targets for the agent, whose every circuit is kept
 budget: 100       # simulations for each of those targets
 per_cell: 20      # stage 1 is thinned beyond so many circuits of one size, ratio and efficiency
 seed: 0
+workers: null     # processes for stage 2, or jobs on a cluster; never changes a result
 
 hydra:
   help:
-    header: Build a data set of simulated converters, on every core.
+    header: Build a data set of simulated converters, on every core or on a cluster.
+  sweep:
+    dir: runs/sweep-${now:%Y%m%d-%H%M%S}
+    subdir: .

@@ -2,7 +2,6 @@ defaults:
   - command
   - agent: explore_plus
   - env: converter
-  - override hydra/launcher: joblib
   - _self_
 
 targets: benchmark  # a file of JSON lines, or the shipped benchmark or pool
@@ -28,5 +27,3 @@ hydra:
     config:
       override_dirname:
         exclude_keys: [resume, workers, targets, confirm, policy, agent.prior.path]
-  launcher:
-    n_jobs: 1 # each job uses every core itself

@@ -2,7 +2,7 @@ defaults:
   - command
   - agent: ppo_cvae
   - env: two_stage
-  - override hydra/launcher: joblib
+  - override hydra/launcher: cores
   - _self_
 
 seed: 0
@@ -25,5 +25,3 @@ hydra:
     config:
       override_dirname:
         exclude_keys: [resume, workers, max_seconds, stop_at_spec, datasheet]
-  launcher:
-    batch_size: 1

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Iterable
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +17,15 @@ from circuit_gym.topology.converter import collection
 from circuit_gym.topology.converter.circuit import Converter, pack
 from circuit_gym.topology.converter.dataset import BANDS, Dataset, Samples
 from circuit_gym.topology.converter.target import Target
+from circuit_gym.topology.cores import on_every_core
 from experiments.build import check_pair
 from experiments.command import launch, read_options
 from experiments.console import print_table
 from experiments.converter.options import ROUND, DrawOptions
 from experiments.converter.search import Search, Searcher
 from experiments.folder import claim
+from experiments.spread import Spread, cluster
+from experiments.spread.local import on_processes
 
 _ROUNDS = {"random": ROUND, "edited": ROUND, "searched": 200}  # how much goes into one file
 _WISHED_EFFICIENCY = 0.8
@@ -33,12 +38,14 @@ class Options(DrawOptions):
     searched: NonNegativeInt
     budget: PositiveInt
     per_cell: PositiveFloat
+    workers: PositiveInt | None
 
 
 def main(config: DictConfig) -> None:
     options = read_options(Options, config)
     folder, bench = Path(options.output), options.bench
     check_pair(options.agent, options.env)
+    remote = cluster(folder, options.workers)
     with claim(folder, resuming=True):
         data = Dataset(folder, bench)
         for source, most in _ROUNDS.items():
@@ -47,7 +54,7 @@ def main(config: DictConfig) -> None:
             for start in track(range(done, quota, most), source, disable=done >= quota):
                 count = min(most, quota - start)
                 rng = np.random.default_rng([options.seed, 1, len(data.notes)])
-                found = _find(source, start, count, options, data, rng)
+                found = _find(source, start, count, options, data, rng, remote)
                 data.add(
                     found,
                     source,
@@ -60,21 +67,27 @@ def main(config: DictConfig) -> None:
 
 
 def _find(
-    source: str, start: int, count: int, options: Options, data: Dataset, rng: np.random.Generator
+    source: str,
+    start: int,
+    count: int,
+    options: Options,
+    data: Dataset,
+    rng: np.random.Generator,
+    remote: Spread | None,
 ) -> Samples:
+    sizes, each = options.size_range, remote or on_every_core
     if source == "random":
-        return collection.random_circuits(count, options.size_range, data.bench, rng)
+        return collection.random_circuits(count, sizes, data.bench, rng, each)
     if source == "edited":
         if not len(data.samples):
             raise InputError("there are no circuits to edit: ask for some with random=N")
-        return collection.edited_circuits(count, options.size_range, data.samples, data.bench, rng)
+        return collection.edited_circuits(count, sizes, data.samples, data.bench, rng, each)
     targets = list(enumerate(_wishes(count, options, rng), start))
     searcher = Searcher(
         options.agent, options.env, options.budget, options.seed, stop_at_spec=False
     )
-    found = {
-        design: figures for each in searcher.each(targets, _figures) for design, figures in each
-    }
+    spread = remote or partial(on_processes, workers=options.workers)
+    found = dict(chain.from_iterable(searcher.each(targets, _figures, spread)))
     return Samples(pack(found), *np.array(list(found.values())).reshape(-1, 2).T)
 
 

@@ -3,6 +3,7 @@
 import json
 import os
 import time
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,9 +18,12 @@ from experiments.command import launch
 from experiments.folder import FORMAT, claim, read_results, write_files
 from experiments.run import versions
 from experiments.settings import EvaluationSettings
+from experiments.spread import cluster
+from experiments.spread.local import on_processes
 from experiments.train import locate
 
-# By the env's job. Each has a length, a `fingerprint`, `rows(start, folder)` and `conclude(rows)`.
+# By the env's job. Each has a length, a `fingerprint`, `rows(start, folder, spread)` and
+# `conclude(rows)`.
 TARGETS = {
     "converter": "experiments.converter.targets.ConverterTargets",
     "goal": "experiments.goals.GoalTargets",
@@ -34,6 +38,7 @@ def main(config: DictConfig) -> None:
     targets = get_class(TARGETS[options.env["job"]])(options)
     if resuming and targets.fingerprint != options.fingerprint:
         raise InputError(f"{folder} cannot be resumed: its targets have changed")
+    spread = cluster(folder, options.workers) or partial(on_processes, workers=options.workers)
     path, began = folder / "results.jsonl", time.monotonic()
     with claim(folder, resuming):
         named = {
@@ -45,7 +50,7 @@ def main(config: DictConfig) -> None:
         with path.open("a") as file:
             os.truncate(path, path.read_bytes().rfind(b"\n") + 1)  # a line that was cut off
             done = len(read_results(path))
-            left = targets.rows(done, folder)
+            left = targets.rows(done, folder, spread)
             for row in track(
                 left, options.title, len(targets) - done, console=Console(stderr=True)
             ):

@@ -4,11 +4,13 @@ import hashlib
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from agents.base import Agent
 from circuit_gym.errors import InputError
 from circuit_gym.ledger import Finished
 from circuit_gym.problem import Delivery
@@ -18,6 +20,7 @@ from experiments.build import build_agent, build_problem
 from experiments.console import print_table
 from experiments.folder import FORMAT, read_stored, write_files
 from experiments.settings import EvaluationSettings, target_seed
+from experiments.spread import Spread
 
 Row = dict[str, Any]
 
@@ -26,62 +29,76 @@ HEADING = ("met", "median simulations", "mean simulations")
 
 class GoalTargets:
     def __init__(self, options: EvaluationSettings) -> None:
-        problem = build_problem(options.env, workers=1)
-        assert isinstance(problem, GoalProblem)
-        problem.check()
-        self._options, self._problem = options, problem
-        self._targets = read_targets(options.targets, problem)
-        self._agent = build_agent(options.agent)
-        load = getattr(self._agent, "load", None)
-        if bool(load) != bool(options.policy):
-            need = "takes no policy" if options.policy else "needs policy=RUN, from train env=goal"
-            raise InputError(f"agent={options.agent['name']} {need}")
-        if load and options.policy:
-            load(Path(options.policy), problem)
-        asked = [problem.fingerprint(), *(written(target.specs) for target in self._targets)]
-        self.fingerprint = hashlib.sha256(json.dumps(asked).encode()).hexdigest()
+        self._options, self._loaded = options, _load(options.model_dump_json())
+        self.fingerprint = self._loaded.fingerprint
 
     def __len__(self) -> int:
-        return len(self._targets)
+        return len(self._loaded.targets)
 
-    def rows(self, start: int, folder: Path) -> Iterator[Row]:
-        with self._problem:
-            for number in range(start, len(self)):
-                yield self._row(number, folder)
+    def rows(self, start: int, folder: Path, spread: Spread) -> Iterator[Row]:
+        work = partial(_meet, self._options, self.fingerprint)
+        with self._loaded.problem as problem:
+            for row, delivery in spread(work, range(start, len(self))):
+                if delivery:
+                    write_design(folder, str(Path(row["netlist"]).parent), delivery, problem)
+                yield row
 
     def conclude(self, rows: Sequence[Row]) -> dict[str, Any]:
         """Print the results, and return what they add to result.json."""
         print_table([HEADING, summary(rows)])
         policy = self._options.policy
         return {
-            "circuit": self._problem.circuit.path.stem,
+            "circuit": self._loaded.problem.circuit.path.stem,
             "extra_simulations": sum(row["extra_simulations"] for row in rows),
             "training_simulations": read_stored(Path(policy, "result.json"))["simulations"]
             if policy and Path(policy, "result.json").exists()
             else 0,
         }
 
-    def _row(self, number: int, folder: Path) -> Row:
-        target, options = self._targets[number], self._options
-        stop = options.stop_at_spec is not False
-        ledger = target.open_ledger(
-            options.budget, stop_at_spec=stop, max_seconds=options.max_seconds
-        )
-        with suppress(Finished):
-            self._agent.run(ledger, target_seed(options.seed, number))
-        row: Row = {
-            "format": FORMAT,
-            "specs": written(target.specs),
-            "success": False,
-            "best": None,
-        }
-        if ledger.best:
-            delivery = target.deliver(ledger.best.design, ledger.best.outcome)
-            success = delivery.best["meets_spec"]
-            place = f"designs/{number + 1:03}{'' if success else '_missed'}"
-            write_design(folder, place, delivery, target)
-            row |= {"success": success, "best": delivery.best, "netlist": f"{place}/best.cir"}
-        return row | {"simulations": ledger.simulations, "extra_simulations": target.checks}
+
+class _Loaded(NamedTuple):
+    problem: GoalProblem
+    targets: list[GoalProblem]
+    agent: Agent
+    fingerprint: str
+
+
+@lru_cache(maxsize=1)
+def _load(settings: str) -> _Loaded:
+    """Each process reads the circuit, targets and policy once, and keeps its simulator."""
+    options = EvaluationSettings.model_validate_json(settings)
+    problem = build_problem(options.env, workers=1)
+    assert isinstance(problem, GoalProblem)
+    problem.check()
+    targets, agent = read_targets(options.targets, problem), build_agent(options.agent)
+    load = getattr(agent, "load", None)
+    if bool(load) != bool(options.policy):
+        need = "takes no policy" if options.policy else "needs policy=RUN, from train env=goal"
+        raise InputError(f"agent={options.agent['name']} {need}")
+    if load and options.policy:
+        load(Path(options.policy), problem)
+    asked = [problem.fingerprint(), *(written(target.specs) for target in targets)]
+    return _Loaded(problem, targets, agent, hashlib.sha256(json.dumps(asked).encode()).hexdigest())
+
+
+def _meet(
+    options: EvaluationSettings, fingerprint: str, number: int
+) -> tuple[Row, Delivery | None]:
+    loaded = _load(options.model_dump_json())
+    if loaded.fingerprint != fingerprint:
+        raise InputError(f"the circuit or targets={options.targets} changed after the run began")
+    target, stop = loaded.targets[number], options.stop_at_spec is not False
+    target.checks = 0  # a cluster may give one process a target twice
+    ledger = target.open_ledger(options.budget, stop_at_spec=stop, max_seconds=options.max_seconds)
+    with suppress(Finished):
+        loaded.agent.run(ledger, target_seed(options.seed, number))
+    row: Row = {"format": FORMAT, "specs": written(target.specs), "success": False, "best": None}
+    delivery = target.deliver(ledger.best.design, ledger.best.outcome) if ledger.best else None
+    if delivery:
+        success = delivery.best["meets_spec"]
+        place = f"designs/{number + 1:03}{'' if success else '_missed'}"
+        row |= {"success": success, "best": delivery.best, "netlist": f"{place}/best.cir"}
+    return row | {"simulations": ledger.simulations, "extra_simulations": target.checks}, delivery
 
 
 def write_design(folder: Path, place: str, delivery: Delivery, problem: SizingProblem) -> None:

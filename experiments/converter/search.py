@@ -1,12 +1,11 @@
 """One agent on many converter targets, each in a search of its own."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
-
-import joblib
 
 from circuit_gym.ledger import Finished, Ledger, Listener, Record
 from circuit_gym.problem import Outcome
@@ -14,6 +13,7 @@ from circuit_gym.topology.converter.circuit import Converter
 from circuit_gym.topology.converter.target import Target
 from experiments.build import Group, build_agent, build_problem
 from experiments.settings import target_seed
+from experiments.spread import Spread
 
 Summary = TypeVar("Summary")
 
@@ -53,15 +53,13 @@ class Searcher:
         self,
         targets: Sequence[tuple[int, Target]],
         summarise: Callable[[Search], Summary],
-        workers: int | None = None,
-    ) -> Iterator[Summary]:
-        """In order, on every core. A target's number and the seed alone decide its search."""
-        jobs = min(workers or joblib.cpu_count(), len(targets) or 1)
-        return joblib.Parallel(jobs, return_as="generator")(
-            joblib.delayed(self._one)(number, target, summarise) for number, target in targets
-        )
+        spread: Spread,
+    ) -> Iterable[Summary]:
+        """In order. A target's number and the seed alone decide its search."""
+        return spread(partial(self._one, summarise), targets)
 
-    def _one(self, number: int, target: Target, summarise: Callable[[Search], Summary]) -> Summary:
+    def _one(self, summarise: Callable[[Search], Summary], job: tuple[int, Target]) -> Summary:
+        number, target = job
         with build_problem(self.env | target.to_json(), workers=1) as problem:
             agent = build_agent(self.agent, problem)
             stop = not problem.has_objective if self.stop_at_spec is None else self.stop_at_spec

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from experiments.converter.options import converter_bench
 from experiments.converter.results import confirm, success_table, summarise
 from experiments.converter.search import Searcher
 from experiments.settings import EvaluationSettings
+from experiments.spread import Spread
 
 
 class ConverterTargets:
@@ -39,10 +40,10 @@ class ConverterTargets:
     def __len__(self) -> int:
         return len(self._targets)
 
-    def rows(self, start: int, folder: Path) -> Iterator[dict[str, Any]]:
+    def rows(self, start: int, folder: Path, spread: Spread) -> Iterable[dict[str, Any]]:
         o = self._options
         searcher = Searcher(o.agent, o.env, o.budget, o.seed, o.stop_at_spec, o.max_seconds)
-        return searcher.each(self._targets[start:], summarise, o.workers)
+        return searcher.each(self._targets[start:], summarise, spread)
 
     def conclude(self, rows: Sequence[dict[str, Any]]) -> dict[str, Any]:
         """Print the results, and return what they add to result.json."""

@@ -1,6 +1,7 @@
 """Circuits found without a model, and targets drawn from them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
 
 import numpy as np
 
@@ -16,35 +17,49 @@ from circuit_gym.topology.cores import on_every_core
 RATIOS, RATIO_STEP, LEAST_EFFICIENCY = (-2.0, 3.0), 0.2, 0.7  # of drawn targets
 _CHUNK = 20_000  # each has its own random numbers, so the number of cores changes nothing
 
+Chunk = tuple[np.ndarray, np.random.Generator]
+Each = Callable[[Callable[[Chunk], Samples], list[Chunk]], Iterable[Samples]]  # like `map`
 
-def _simulated(
-    make: Callable[[np.ndarray, np.random.Generator], np.ndarray],
-    inputs: np.ndarray,
-    bench: Bench,
-    rng: np.random.Generator,
+
+def _chunks(inputs: np.ndarray, rng: np.random.Generator) -> list[Chunk]:
+    pieces = np.array_split(inputs, 1 + len(inputs) // _CHUNK)
+    return list(zip(pieces, rng.spawn(len(pieces)), strict=True))
+
+
+def _solved(rows: np.ndarray, bench: Bench) -> Samples:
+    results = solve_rows(rows, bench.array)
+    return Samples(rows, results[:, RATIO], results[:, EFFICIENCY])
+
+
+def _random(bench: Bench, chunk: Chunk) -> Samples:
+    return _solved(random_rows(*chunk), bench)
+
+
+def _edited(bench: Bench, sizes: range, chunk: Chunk) -> Samples:
+    return _solved(mutants(chunk[0], sizes[0], sizes[-1], chunk[1]), bench)
+
+
+def random_circuits(
+    count: int, sizes: range, bench: Bench, rng: np.random.Generator, each: Each = on_every_core
 ) -> Samples:
-    def work(job: tuple[np.ndarray, np.random.Generator]) -> Samples:
-        rows = make(*job)
-        results = solve_rows(rows, bench.array)
-        return Samples(rows, results[:, RATIO], results[:, EFFICIENCY])
-
-    chunks = np.array_split(inputs, 1 + len(inputs) // _CHUNK)
-    return Samples.join(on_every_core(work, list(zip(chunks, rng.spawn(len(chunks)), strict=True))))
-
-
-def random_circuits(count: int, sizes: range, bench: Bench, rng: np.random.Generator) -> Samples:
     """Larger sizes get more of the draws, since there are more circuits to find."""
     shares = np.arange(1, len(sizes) + 1) ** 2
-    return _simulated(random_rows, rng.choice(sizes, count, p=shares / shares.sum()), bench, rng)
+    drawn = rng.choice(sizes, count, p=shares / shares.sum())
+    return Samples.join(list(each(partial(_random, bench), _chunks(drawn, rng))))
 
 
 def edited_circuits(
-    count: int, sizes: range, parents: Samples, bench: Bench, rng: np.random.Generator
+    count: int,
+    sizes: range,
+    parents: Samples,
+    bench: Bench,
+    rng: np.random.Generator,
+    each: Each = on_every_core,
 ) -> Samples:
     """Random edits of `parents`, above all of the efficient ones in the emptiest cells."""
     shares = np.where(parents.efficiency >= EFFICIENT, 1, 0.2) / totals(parents.cells()) ** 1.3
     rows = parents.rows[rng.choice(len(parents), count, p=shares / shares.sum())]
-    return _simulated(lambda r, rng: mutants(r, sizes[0], sizes[-1], rng), rows, bench, rng)
+    return Samples.join(list(each(partial(_edited, bench, sizes), _chunks(rows, rng))))
 
 
 def eligible(samples: Samples) -> Samples:
