@@ -7,7 +7,7 @@ from typing import Annotated
 from pydantic import Field, NonNegativeFloat, PositiveInt
 
 from agents.search.planner import Planner, game_of
-from agents.search.tree import Node, Tree, beam_search
+from agents.search.tree import SPARE_NODES, Node, Tree, beam_search
 from circuit_gym.ledger import Ledger
 
 
@@ -19,21 +19,26 @@ class Branch:
     probability: float  # of the first
     node: Node  # the next real decision
     waiting: tuple[int, ...]  # forced tokens that come before that decision
+    decisions: list[int] = field(default_factory=list)  # those of `tokens` that were not forced
     visits: int = 0
     total: float = 0.0
     children: list["Branch"] = field(default_factory=list)
 
-    def options(self) -> list[tuple[int, float]]:
+    def options(self, most: int) -> list[tuple[int, float]]:
         """The next tokens and their probabilities, likeliest first."""
         if self.waiting:
             return [(self.waiting[0], 1.0)]
-        return [(token, math.exp(value)) for token, value in self.node.choices.items()]
+        return [(token, math.exp(value)) for token, value in self.node.choices(most)]
 
-    def after(self, token: int, tree: Tree) -> tuple[Node, tuple[int, ...]]:
+    def append(self, token: int, tree: Tree) -> "Branch":
+        self.tokens.append(token)
         if self.waiting:
-            return self.node, self.waiting[1:]
-        (node,) = tree.grow([(self.node, token)])
-        return node, node.position.forced
+            self.waiting = self.waiting[1:]
+        else:
+            self.decisions.append(token)
+            (self.node,) = tree.grow([(self.node, token)])
+            self.waiting = self.node.position.forced
+        return self
 
 
 class MCTS(Planner):
@@ -52,9 +57,13 @@ class MCTS(Planner):
         return self._root
 
     def run(self, ledger: Ledger, seed: int) -> None:
-        tree = Tree(self.prior, [game_of(ledger.problem)], self.stats)
+        game = game_of(ledger.problem)
+        tree, needed = Tree(self.prior, [game], self.stats), 0
         self._root = Branch([], 1.0, tree.roots[0], tree.roots[0].position.forced)
         while not ledger.finished:
+            if tree.size > needed + max(needed, SPARE_NODES):
+                tree = _replant(self._root, Tree(self.prior, [game], self.stats))
+                needed = tree.size
             path = [self._root]
             while path[-1].children:
                 path.append(self._select(path[-1]))
@@ -76,12 +85,23 @@ class MCTS(Planner):
         return max(parent.children, key=score)
 
     def _expand(self, leaf: Branch, tree: Tree) -> None:
-        while (options := leaf.options()) and self.p is not None and options[0][1] >= self.p:
-            leaf.tokens.append(options[0][0])
-            leaf.node, leaf.waiting = leaf.after(options[0][0], tree)
+        while (options := leaf.options(self.top_k)) and options[0][1] >= (self.p or math.inf):
+            leaf.append(options[0][0], tree)
             self.stats["tokens_skipped"] += 1
         self.stats["tokens_expanded"] += bool(options)
         leaf.children = [
-            Branch([token], probability, *leaf.after(token, tree))
-            for token, probability in options[: self.top_k]
+            Branch([], probability, leaf.node, leaf.waiting).append(token, tree)
+            for token, probability in options
         ]
+
+
+def _replant(root: Branch, tree: Tree) -> Tree:
+    """Move the branches to a new tree, and so leave their rollouts behind."""
+    level, starts = [root], tree.roots
+    while level:
+        nodes = tree.follow(starts, [branch.decisions for branch in level])
+        for branch, node in zip(level, nodes, strict=True):
+            branch.node = node
+        starts = [branch.node for branch in level for _ in branch.children]
+        level = [child for branch in level for child in branch.children]
+    return tree

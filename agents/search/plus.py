@@ -1,6 +1,6 @@
 """A planner that spends the model's time freely, and simulations with care."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable
 from operator import itemgetter
 from typing import Generic
 
@@ -8,12 +8,11 @@ import numpy as np
 from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from agents.search.planner import Planner, game_of
-from agents.search.tree import Tree, sampler
+from agents.search.tree import SPARE_NODES, Tree, sampler
 from circuit_gym.ledger import Ledger
 from circuit_gym.problem import Design, Outcome
 from circuit_gym.topology.game import TokenGame
 
-_MOST_NODES = 100_000  # a larger tree is dropped, to keep a long run's memory flat
 _MOST_WAITING = 2000
 _HOTTEST = 100.0  # by this temperature, samples are all but blind
 
@@ -69,7 +68,7 @@ class ExplorePlus(Planner):
         misses: dict[Hashable, float] = {}
         temperature, share = self.temperature, 0.25  # many targets are met in a short first round
         while not ledger.finished and temperature < _HOTTEST:
-            if tree.size > _MOST_NODES:
+            if tree.size > SPARE_NODES:
                 tree = Tree(self.prior, [game], self.stats)
             starts = tree.roots * max(1, round(share * self.samples))
             ends = dict.fromkeys(tree.complete(starts, sampler(rng, temperature)))
@@ -77,8 +76,9 @@ class ExplorePlus(Planner):
             if misses and ledger.simulations >= self.patience:
                 del misses[nearest := max(misses, key=misses.__getitem__)]
                 edits = [edit for edit in game.neighbours(nearest) if edit not in candidates.taken]
-                scores = _likelihoods(tree, list(map(game.spell, edits))) + self.bonus
-                candidates.offer(zip(edits, scores.tolist(), strict=True))
+                spelled = tree.follow(tree.roots * len(edits), list(map(game.spell, edits)))
+                scores = [end.log_probability + self.bonus for end in spelled]
+                candidates.offer(zip(edits, scores, strict=True))
             for _ in range(max(1, round(share * self.simulations))):
                 if (design := candidates.take()) is None:
                     temperature *= 1.3
@@ -89,14 +89,3 @@ class ExplorePlus(Planner):
             share = 1.0
         for design in candidates.lookalikes:
             ledger.evaluate([design])
-
-
-def _likelihoods(tree: Tree, spellings: Sequence[Sequence[int]]) -> np.ndarray:
-    """The log probability of each sequence of decisions."""
-    nodes = tree.roots * len(spellings)
-    for step in range(max(map(len, spellings), default=0)):
-        going = [i for i, tokens in enumerate(spellings) if step < len(tokens)]
-        grown = tree.grow([(nodes[i], spellings[i][step]) for i in going])
-        for i, node in zip(going, grown, strict=True):
-            nodes[i] = node
-    return np.array([node.log_probability for node in nodes])

@@ -2,6 +2,7 @@
 
 import math
 import time
+from array import array
 from collections.abc import Callable, Sequence
 from typing import Any, Generic
 
@@ -12,18 +13,25 @@ from circuit_gym.errors import InputError
 from circuit_gym.problem import Design
 from circuit_gym.topology.game import Position, TokenGame
 
+SPARE_NODES = 50_000  # a planner drops more than this, to keep a long run's memory flat
+
 
 class Node(Generic[Design]):
     """A decision, or the end of a sequence."""
 
-    __slots__ = ("children", "choices", "log_probability", "position", "state")
+    __slots__ = ("children", "log_probability", "logs", "position", "state", "tokens")
 
     def __init__(self, position: Position[Design], log_probability: float) -> None:
         self.position = position
         self.log_probability = log_probability  # of the tokens that led here
-        self.choices: dict[int, float] = {}  # each legal token's log probability, likeliest first
+        self.tokens: Sequence[int] = position.legal  # likeliest first, once the prior has spoken
+        self.logs: Sequence[float] = ()  # their log probabilities
         self.children: dict[int, Node[Design]] = {}
         self.state: Any = None  # the prior's
+
+    def choices(self, most: int | None = None) -> list[tuple[int, float]]:
+        """The likeliest tokens, each with its log probability."""
+        return list(zip(self.tokens[:most], self.logs, strict=False))
 
 
 class Tree(Generic[Design]):
@@ -42,9 +50,10 @@ class Tree(Generic[Design]):
         fresh, states, tokens = [], [], []
         for node, token in moves:
             if token not in node.children:
-                child = Node(node.position.play(token), node.log_probability + node.choices[token])
+                log_probability = node.log_probability + node.logs[node.tokens.index(token)]
+                child = Node(node.position.play(token), log_probability)
                 node.children[token] = child
-                if child.position.legal:
+                if child.tokens:
                     fresh.append(child)
                     states.append(node.state)
                     tokens.append(token)
@@ -53,12 +62,24 @@ class Tree(Generic[Design]):
             self._ask(fresh, lambda: self._prior.step(states, tokens))
         return [node.children[token] for node, token in moves]
 
+    def follow(
+        self, starts: Sequence[Node[Design]], spellings: Sequence[Sequence[int]]
+    ) -> list[Node[Design]]:
+        """The node that each sequence of decisions leads to from its start."""
+        nodes = list(starts)
+        for step in range(max(map(len, spellings), default=0)):
+            going = [i for i, tokens in enumerate(spellings) if step < len(tokens)]
+            grown = self.grow([(nodes[i], spellings[i][step]) for i in going])
+            for i, node in zip(going, grown, strict=True):
+                nodes[i] = node
+        return nodes
+
     def complete(
         self, nodes: Sequence[Node[Design]], choose: Callable[[Node[Design]], int]
     ) -> list[Node[Design]]:
         """Play on from each node to the end."""
         ends = list(nodes)
-        while going := [i for i, node in enumerate(ends) if node.choices]:
+        while going := [i for i, node in enumerate(ends) if node.tokens]:
             grown = self.grow([(ends[i], choose(ends[i])) for i in going])
             for i, child in zip(going, grown, strict=True):
                 ends[i] = child
@@ -69,29 +90,30 @@ class Tree(Generic[Design]):
         states, logits = ask()
         self._stats["model_seconds"] += time.perf_counter() - began
         for node, state, row in zip(nodes, states, np.asarray(logits).tolist(), strict=True):
-            tokens = sorted(node.position.legal, key=row.__getitem__, reverse=True)
+            tokens = sorted(node.tokens, key=row.__getitem__, reverse=True)
             top = row[tokens[0]]
             total = top + math.log(sum([math.exp(row[token] - top) for token in tokens]))
             if not math.isfinite(total):
                 raise InputError("the prior gave NaN, or no legal token any probability")
-            node.state, node.choices = state, {token: row[token] - total for token in tokens}
+            node.state, node.tokens = state, array("H", tokens)
+            node.logs = array("d", [row[token] - total for token in tokens])
 
 
 def likeliest(node: Node) -> int:
-    return next(iter(node.choices))
+    return node.tokens[0]
 
 
 def sampler(
     rng: np.random.Generator, temperature: float = 1.0, top_k: int | None = None
 ) -> Callable[[Node], int]:
     def choose(node: Node) -> int:
-        options = list(node.choices.items())[:top_k]
-        weights = [math.exp((value - options[0][1]) / temperature) for _, value in options]
+        top = node.logs[0]
+        weights = [math.exp((value - top) / temperature) for value in node.logs[:top_k]]
         left = rng.random() * sum(weights)
-        for (token, _), weight in zip(options, weights, strict=True):
+        for token, weight in zip(node.tokens, weights, strict=False):
             if (left := left - weight) < 0:
                 return token
-        return options[0][0]
+        return node.tokens[0]
 
     return choose
 
@@ -101,13 +123,13 @@ def beam_search(tree: Tree[Design], start: Node[Design], width: int) -> list[Nod
     if width == 1:
         return tree.complete([start], likeliest)
     beam = [(start, 0)]  # each with its length
-    while lengths := [length for node, length in beam if node.choices]:
+    while lengths := [length for node, length in beam if node.tokens]:
         now = min(lengths)
         options: list[tuple[float, Node[Design], int, int | None]] = []
         for node, length in beam:
-            if node.choices and length == now:
+            if node.tokens and length == now:
                 options += [
-                    (node.log_probability + p, node, length, t) for t, p in node.choices.items()
+                    (node.log_probability + p, node, length, t) for t, p in node.choices(width)
                 ]
             else:
                 options.append((node.log_probability, node, length, None))
