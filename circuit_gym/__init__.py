@@ -19,12 +19,13 @@ for _name, _circuit in [
     )
 
 # With no wrapper around it, `env.action_masks()` works on what `make` returns.
-register(
-    "CircuitGym/Converter-v0",
-    entry_point="circuit_gym.topology.converter.env:ConverterEnv",
-    order_enforce=False,
-    disable_env_checker=True,
-)
+for _name in ("Converter", "Transistor"):
+    register(
+        f"CircuitGym/{_name}-v0",
+        entry_point=f"circuit_gym.topology.{_name.lower()}.env:{_name}Env",
+        order_enforce=False,
+        disable_env_checker=True,
+    )
 
 register(
     "CircuitGym/GoalSizing-v0",

@@ -86,7 +86,7 @@ class Ledger(Generic[Design]):
         if self.departed_at is not None and self.finished:
             raise Finished
         fresh = designs[len(outcomes) : len(outcomes) + self.remaining]
-        simulated = self.problem.evaluate(fresh) if fresh else []
+        simulated = self._simulate(fresh) if fresh else []
         self._record(zip(fresh, simulated, strict=True))
         if len(outcomes) + len(simulated) < len(designs):
             raise Finished
@@ -110,6 +110,9 @@ class Ledger(Generic[Design]):
             self.simulations = max(self.simulations, self._next.number - 1)  # those spent
             self._record([(self._next.design, self._next.outcome)])
             self._next = next(self._past, None)
+
+    def _simulate(self, designs: Sequence[Design]) -> list[Outcome]:
+        return self.problem.evaluate(designs)
 
     def _replay(self, designs: Sequence[Design]) -> list[Outcome]:
         outcomes: list[Outcome] = []

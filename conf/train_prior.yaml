@@ -4,11 +4,11 @@ defaults:
   - model: small
   - _self_
 
-data: ???    # a folder from collect
+data: ???    # a folder from collect, or for env=transistor a folder of netlists
 output: ???  # a folder for the prior. Training goes on from a checkpoint there.
 size: null   # train on only so many of the examples
-steps: 12000
-batch: 256
+steps: ${oc.select:env.training.steps,12000}
+batch: ${oc.select:env.training.batch,256}
 seed: 0
 
 hydra:

@@ -1,8 +1,9 @@
 """Problems and agents from their files in conf/.
 
 Besides its `_target_` and that class's arguments, an env's file has `name`, `job` and a default
-`budget`, and perhaps defaults for `ppo`. An agent's has `name`, the `jobs` that it can do, whether
-it goes on past the specs (`learns`), and perhaps a `budget` of its own.
+`budget`, and perhaps defaults for `ppo`, a `planner` and a prior's `training`. An agent's has
+`name`, the `jobs` that it can do, whether it goes on past the specs (`learns`), and perhaps a
+`budget` of its own.
 """
 
 from importlib.resources import files
@@ -19,7 +20,7 @@ from circuit_gym.problem import Problem
 
 Group = dict[str, Any]
 
-_HARNESS_KEYS = {"name", "job", "jobs", "budget", "learns", "ppo"}
+_HARNESS_KEYS = {"name", "job", "jobs", "budget", "learns", "ppo", "planner", "training"}
 
 
 def build_problem(env: Group, workers: int) -> Problem:

@@ -14,7 +14,7 @@ from experiments.folder import write_files
 
 
 def main(config: DictConfig) -> None:
-    from experiments import goal_report, sizing_report  # matplotlib and scipy are slow to load
+    from experiments import goal_report, sizing_report, transistor_report  # slow to load
     from experiments.converter import report as converter_report
     from experiments.page import Section, render
     from experiments.stored import find_runs
@@ -29,7 +29,7 @@ def main(config: DictConfig) -> None:
     runs, left_out = find_runs(root)
     sections = sizing_report.sections([run for run in runs if run.config["env"]["job"] == "sizing"])
     sections += goal_report.sections([run for run in runs if "training_simulations" in run.result])
-    sections += converter_report.sections(runs)
+    sections += converter_report.sections(runs) + transistor_report.sections(runs)
     if not sections:
         raise InputError(f"there are no finished runs to compare under {root}")
     if left_out:

@@ -13,7 +13,6 @@ from agents.base import Agent
 from circuit_gym.ledger import Finished, Ledger
 from circuit_gym.problem import Delivery, Problem
 from circuit_gym.sizing.delivery import SizedDesign
-from circuit_gym.sizing.problem import SizingProblem
 from experiments.board import Board
 from experiments.console import ProgressBar
 from experiments.folder import FORMAT, read_stored, write_files
@@ -56,14 +55,11 @@ def run(
             agent.files() if hasattr(agent, "files") else {}
         )
         write_files(folder, files)
-        if (
-            isinstance(delivery, SizedDesign)
-            and isinstance(problem, SizingProblem)
-            and settings.datasheet
-        ):
+        if isinstance(delivery, SizedDesign) and settings.datasheet:
             from experiments.datasheet import datasheet  # matplotlib is slow to load
 
-            page = datasheet(problem, delivery, settings.title, progress.points, ledger.simulations)
+            spent = ledger.simulations
+            page = datasheet(delivery.problem, delivery, settings.title, progress.points, spent)
             write_files(folder, {"report.html": page})
         result = {
             "format": FORMAT,

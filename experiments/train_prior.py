@@ -1,4 +1,4 @@
-"""Train a prior for the planners on a collected data set."""
+"""Train a prior for the planners on collected converters, or on a folder of netlists."""
 
 from pathlib import Path
 from typing import Any
@@ -6,10 +6,10 @@ from typing import Any
 from omegaconf import DictConfig
 from pydantic import BaseModel, ConfigDict, NonNegativeInt, PositiveInt
 
-from circuit_gym.topology.converter.corpus import ConverterCorpus
+from circuit_gym.errors import InputError
+from circuit_gym.topology.game import Corpus
 from experiments.build import build
 from experiments.command import launch, read_options
-from experiments.converter.options import converter_bench
 from experiments.folder import claim
 
 
@@ -28,7 +28,7 @@ class Options(BaseModel):
 
 def main(config: DictConfig) -> None:
     options = read_options(Options, config)
-    corpus = ConverterCorpus(options.data, converter_bench(options.env), options.size)
+    corpus = _corpus(options)
     import torch  # slow to load, so mistakes are found first
     from torch.utils.tensorboard import SummaryWriter
 
@@ -47,6 +47,20 @@ def main(config: DictConfig) -> None:
 
         train(learner, corpus, folder, options.steps, options.batch, options.seed, report)
     print(f"The prior is in {folder}. Use it with agent.prior.path={folder}")
+
+
+def _corpus(options: Options) -> Corpus:
+    if options.env["job"] == "converter":
+        from circuit_gym.topology.converter.corpus import ConverterCorpus
+
+        return ConverterCorpus(options.data, options.env["bench"], options.size)
+    if options.env["job"] == "transistor":
+        from circuit_gym.topology.transistor.corpus import NetlistCorpus
+
+        corpus = NetlistCorpus(options.data, options.size)
+        print(*corpus.notes, sep="\n")
+        return corpus
+    raise InputError(f"priors are for env=converter and env=transistor, not {options.env['name']}")
 
 
 if __name__ == "__main__":

@@ -23,10 +23,24 @@ class Planner(Settings):
 
     def prepare(self, problem: Problem) -> None:
         """Load the prior and compile the game. Raises InputError if they do not go together."""
-        self.prior.start([game_of(problem)])
+        self.prior.start([game := game_of(problem)])
+        assert isinstance(problem, TokenProblem)
+        problem.meet(self.prior.setting(game))
 
 
 def game_of(problem: Problem) -> TokenGame:
     if not isinstance(problem, TokenProblem):
         raise InputError("a planner needs a problem with a token game")
     return problem.game()
+
+
+def _setting(self, game):  # type: ignore  # TEMPORARY
+    from pathlib import Path
+
+    from agents.search import stored
+
+    path = stored.SHIPPED / game.language.name if self.path is None else Path(self.path).resolve()
+    return stored._load(path)[1]["setting"]
+
+
+StoredPrior.setting = _setting  # type: ignore

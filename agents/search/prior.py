@@ -1,7 +1,7 @@
 """The interface between planners and models."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -27,6 +27,10 @@ class Prior(ABC):
         self, states: Sequence[Any], tokens: Sequence[int]
     ) -> tuple[Sequence[Any], np.ndarray]:
         """The decision after playing each token. Not called for a token that ends the game."""
+
+    def setting(self, game: TokenGame) -> Mapping[str, Any]:
+        """What it was trained on, as `Corpus.setting` gave that, or nothing if that is unknown."""
+        return {}
 
 
 class UniformPrior(Prior):

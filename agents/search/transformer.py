@@ -12,6 +12,8 @@ from agents.search.small import EPSILON, Shape
 from agents.search.training import Learner
 from circuit_gym.topology.game import Corpus, Language
 
+_LONG = 100  # decisions in a game
+
 
 def _normalise(x: Tensor) -> Tensor:
     return functional.rms_norm(x, x.shape[-1:], eps=EPSILON)
@@ -98,11 +100,13 @@ class SmallLearner(Learner):
         device = self.model.head.weight.device
         lengths = (batch.tokens >= 0).sum(1)
         # On a CPU, games of like length go together, so that little is spent on padding. Pieces of
-        # one size matter too, since each new shape has its kernels generated afresh.
-        pieces = 1 + (len(indices) - 1) // 32 if device.type == "cpu" else 1
+        # few sizes matter too, since each new shape has its kernels generated afresh.
+        size, unit = (32, 1) if lengths.max() <= _LONG else (16, 8)
+        pieces = 1 + (len(indices) - 1) // size if device.type == "cpu" else 1
         for piece in np.array_split(lengths.argsort(), pieces):
+            longest = -(-lengths[piece].max() // unit) * unit
             features, legal, tokens = (
-                torch.from_numpy(array[piece, : lengths[piece].max()]).to(device)
+                torch.from_numpy(array[piece, :longest]).to(device)
                 for array in (batch.features, batch.legal, batch.tokens)
             )
             conditions = torch.from_numpy(batch.conditions[piece]).to(device)

@@ -29,6 +29,7 @@ _TAKEN = re.compile(  # by the run's own files, and by those that NGSpice runs w
 
 @dataclass(frozen=True, kw_only=True)
 class SizedDesign(Delivery):
+    problem: "SizingProblem"
     values: Values
     outcomes: list[Outcome]  # by corner
     samples: list[Outcome]  # of Monte Carlo, at the nominal corner
@@ -62,7 +63,9 @@ def deliver(problem: "SizingProblem", values: Values) -> SizedDesign:
         interval = "{:.1%} to {:.1%}".format(*found["interval"])
         table += [(), ("mismatch samples", "yield", "95% interval")]
         table.append((str(len(samples)), f"{found['yield']:.1%}", interval))
-    return SizedDesign(best, files, table, values=values, outcomes=outcomes, samples=samples)
+    return SizedDesign(
+        best, files, table, problem=problem, values=values, outcomes=outcomes, samples=samples
+    )
 
 
 def confirm(problem: "SizingProblem", values: Values) -> list[Outcome]:

@@ -28,6 +28,15 @@ if TYPE_CHECKING:
     from gymnasium.vector import VectorEnv
 
 
+def limits_of(specs: Mapping[str, Spec]) -> tuple[Limit, ...]:
+    return tuple(
+        Limit(metric, value, sign)
+        for metric, spec in specs.items()
+        for value, sign in [(spec.min, 1), (spec.max, -1)]
+        if value is not None
+    )
+
+
 class SizingProblem(Problem[Any]):
     """A design is Values, which is simulated at every corner, or an AtCorner."""
 
@@ -73,6 +82,14 @@ class SizingProblem(Problem[Any]):
         )
         other._other_specs, other.checks = other.specs, 0
         return other
+
+    def borrow(self, pool: Pool) -> Self:
+        """Simulate on processes that are running already. For a netlist that we wrote ourselves,
+        since the trials that prove the short cuts are skipped."""
+        from circuit_gym.spice.guest import Guest
+
+        self.pool, self._proven = Guest(pool, Simulator(self.benches, self.specs)), True
+        return self
 
     def evaluate(self, designs: Sequence[Any]) -> list[Outcome]:
         specs = self._other_specs
@@ -227,13 +244,8 @@ class SizingProblem(Problem[Any]):
 
     def _aim(self, file: Circuit) -> None:
         self.circuit = file
-        limits = [
-            Limit(metric, value, sign)
-            for metric, spec in file.specs.items()
-            for value, sign in [(spec.min, 1), (spec.max, -1)]
-            if value is not None
-        ]
-        self.specs = Specs(tuple(limits), file.follower and file.amplifier is not None)
+        limits = limits_of(file.specs)
+        self.specs = Specs(limits, file.follower and file.amplifier is not None)
         self.objective = file.minimize or file.maximize
         self.has_objective = self.objective is not None
         self.wanted = list(dict.fromkeys([*file.specs, *filter(None, [self.objective])]))

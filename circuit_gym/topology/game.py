@@ -81,6 +81,9 @@ class TokenProblem(Problem[Design]):
     @abstractmethod
     def game(self) -> TokenGame[Design]: ...
 
+    def meet(self, setting: Mapping[str, Any]) -> None:
+        """Learn what the planner's prior was trained on, so as to tell which designs are new."""
+
 
 @dataclass(frozen=True)
 class Decisions:

@@ -1,6 +1,6 @@
 name: beam
-jobs: [converter]
-budget: 100
+jobs: [converter, transistor, amplifier]
+budget: ${oc.select:env.planner.budget,100}
 _target_: agents.search.Beam
 width: 20
 keep: 1 # how many of the likeliest sequences are simulated

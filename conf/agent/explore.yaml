@@ -1,6 +1,6 @@
 name: explore
-jobs: [converter]
-budget: 100
+jobs: [converter, transistor, amplifier]
+budget: ${oc.select:env.planner.budget,100}
 _target_: agents.search.MCTS
 c: 4
 top_k: 3

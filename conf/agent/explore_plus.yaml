@@ -1,8 +1,8 @@
 name: explore_plus
-jobs: [converter]
-budget: 100
+jobs: [converter, transistor, amplifier]
+budget: ${oc.select:env.planner.budget,100}
 _target_: agents.search.ExplorePlus
-samples: 200    # candidates in each round
+samples: ${oc.select:env.planner.samples,200} # candidates in each round
 simulations: 10 # in each round
 patience: 30    # simulations before edits of the nearest miss join the candidates
 prior:

@@ -1,5 +1,5 @@
 name: ppo
-jobs: [sizing, goal, converter]
+jobs: [sizing, goal, converter, transistor]
 learns: true
 _target_: agents.ppo.PPO
 bonus: null

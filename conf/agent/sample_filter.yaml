@@ -1,9 +1,9 @@
 name: sample_filter
-jobs: [converter]
-budget: 100
+jobs: [converter, transistor, amplifier]
+budget: ${oc.select:env.planner.budget,100}
 _target_: agents.search.SampleFilter
-temperature: 1.2
-top_k: 3
+temperature: ${oc.select:env.planner.temperature,1.2}
+top_k: ${oc.select:env.planner.top_k,3}
 prior:
   _target_: agents.search.StoredPrior
   path: null # a folder from train_prior; by default, the shipped prior

@@ -1,0 +1,1 @@
+"""Generated schematics as amplifiers: checked, matched, put on GF180 and sized."""

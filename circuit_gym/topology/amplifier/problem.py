@@ -1,0 +1,166 @@
+"""Finding amplifiers that meet specs: a planner proposes topologies, and a sizer tries each."""
+
+import json
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import groupby
+from pathlib import Path
+from typing import Annotated, Any
+
+import yaml
+from pydantic import Field, PositiveFloat, PositiveInt, validate_call
+
+from circuit_gym.errors import InputError, suggest
+from circuit_gym.problem import Delivery, Outcome
+from circuit_gym.sizing.amplifier import METRICS, ON_REQUEST
+from circuit_gym.sizing.circuit import Name, Number, Spec
+from circuit_gym.sizing.problem import SizingProblem, limits_of
+from circuit_gym.sizing.specs import FOLLOWER_METRICS, Specs
+from circuit_gym.spice.guest import Host
+from circuit_gym.spice.pool import Pool
+from circuit_gym.topology.amplifier import listing
+from circuit_gym.topology.amplifier.circuit_file import draw
+from circuit_gym.topology.amplifier.game import AmplifierGame
+from circuit_gym.topology.amplifier.ledger import TopologyLedger, Trial
+from circuit_gym.topology.game import TokenProblem
+from circuit_gym.topology.transistor.catalogue import Novelty
+from circuit_gym.topology.transistor.problem import Sizes, parse_schematic
+from circuit_gym.topology.transistor.schematic import Schematic
+from circuit_gym.topology.transistor.walk import Rules
+
+
+class AmplifierSearch(TokenProblem[Any]):
+    """A design is a Trial, and its score is a FOM. Planners hand the ledger Schematics."""
+
+    score_name = "fom"
+    design_columns = ("topology", "circuit", "values")
+    has_objective = True  # the fewest devices, and then the least power
+
+    @validate_call
+    def __init__(
+        self,
+        sizer: Any,
+        specs: Annotated[dict[Name, Spec | None], Field(min_length=1)],
+        supply: Annotated[Number, Field(ge=1.5, le=3.63)] = 3.3,
+        common_mode: Number | None = None,
+        load: Annotated[Number, Field(ge=0)] = 10e-12,
+        devices: Sizes = (5, 30),
+        sizing_budget: PositiveInt = 120,
+        listed: PositiveInt = 20,
+        time_limit_s: PositiveFloat = 10.0,
+        workers: int = 1,
+    ) -> None:
+        wanted = {name: spec for name, spec in specs.items() if spec}
+        for name in wanted.keys() - {*METRICS, *ON_REQUEST}:
+            hint = suggest(name, METRICS + ON_REQUEST)
+            raise InputError(f"specs: there is no metric {name}. {hint}")
+        common_mode = supply / 2 if common_mode is None else common_mode
+        if not 0 <= common_mode <= supply:
+            raise InputError("common_mode is outside the supply")
+        self.sizer, self.sizing_budget, self.listed = sizer, sizing_budget, listed
+        self.failed_fom = Specs(limits_of(wanted), follower=True).failed_fom
+        self.metric_names = tuple(dict.fromkeys(["devices", *METRICS, *wanted, *FOLLOWER_METRICS]))
+        self.novelty, self.ledger = Novelty({}), TopologyLedger(self, 0)
+        self._specs = {name: spec.model_dump(exclude_none=True) for name, spec in wanted.items()}
+        self._conditions = {"supply": supply, "common_mode": common_mode, "load": load}
+        self._game = AmplifierGame(Rules(*devices), "opamp")
+        self._pool: Pool = Pool(Host(), workers, time_limit_s)
+        self._latest: tuple[tuple, SizingProblem] | None = None
+        self._reading = Schematic(())  # the circuit that the history's rows are about
+
+    def game(self) -> AmplifierGame:
+        return self._game
+
+    def meet(self, setting: Mapping[str, Any]) -> None:
+        self.novelty = Novelty(setting)
+
+    def open_ledger(self, budget: int, **options: Any) -> TopologyLedger:
+        self.ledger = TopologyLedger(self, budget, **options)
+        return self.ledger
+
+    def files(self, circuit: Schematic, netlist: str) -> tuple[str, str]:
+        """A candidate's netlist at its first guess, and a circuit file that finds it by a name."""
+        found = self._game.examine(circuit)
+        assert not isinstance(found, str)
+        text, parameters = draw(found, self._conditions["supply"])
+        bench = {"subckt": found.circuit.name, **self._conditions}
+        file = {"netlist": netlist, "process": "gf180", "amplifier": bench}
+        file |= {"parameters": parameters, "specs": self._specs}
+        return text, yaml.safe_dump(file, sort_keys=False, default_flow_style=None)
+
+    def sizing(self, circuit: Schematic) -> SizingProblem:
+        """The problem of sizing a candidate that is not rejected, on this one's simulators."""
+        if not self._latest or self._latest[0] != circuit.devices:
+            with tempfile.TemporaryDirectory() as folder:
+                netlist, file = (Path(folder, circuit.name + end) for end in (".cir", ".yaml"))
+                for path, text in zip(
+                    [netlist, file], self.files(circuit, netlist.name), strict=True
+                ):
+                    path.write_text(text)
+                self._latest = circuit.devices, SizingProblem(file).borrow(self._pool)
+        return self._latest[1]
+
+    def evaluate(self, designs: Sequence[Trial]) -> list[Outcome]:
+        outcomes: list[Outcome] = []
+        for devices, trials in groupby(designs, lambda trial: trial.circuit.devices):
+            circuit, values = Schematic(devices), [trial.values for trial in trials]
+            if isinstance(found := self._game.examine(circuit), str):
+                outcomes += [Outcome(self.failed_fom, failure=found)] * len(values)
+                continue
+            sizing, size = self.sizing(circuit), {"devices": len(found.circuit)}
+            for each in sizing.evaluate([v or sizing.assembly.start(sizing.space) for v in values]):
+                outcomes.append(
+                    each if each.failure else replace(each, metrics={**size, **each.metrics})
+                )
+        return outcomes
+
+    def rank(self, outcome: Outcome) -> tuple[float, ...]:
+        if outcome.success:
+            return True, -outcome.metrics["devices"], -outcome.metrics["power_w"]
+        return False, outcome.score
+
+    def to_row(self, design: Trial) -> tuple[str, ...]:
+        """Only the first row of a series spells its circuit out."""
+        circuit, values, opens = design
+        return circuit.name, str(circuit) if opens else "", " ".join(map(repr, values))
+
+    def from_row(self, row: Sequence[str]) -> Trial:
+        if opens := bool(row[1]):
+            self._reading = Schematic.from_text(row[1])
+        if self._reading.name != row[0]:
+            raise ValueError(f"the circuit of {row[0]} is missing")
+        return Trial(self._reading, tuple(map(float, row[2].split())), opens)
+
+    def parse(self, record: Mapping[str, Any]) -> Trial:
+        circuit = parse_schematic(record)
+        if "parameters" not in record or self._game.rejects(circuit):
+            return Trial(circuit)
+        return Trial(circuit, self.sizing(circuit).parse(record))
+
+    def describe(self, design: Trial, outcome: Outcome) -> dict[str, Any]:
+        circuit, values, _ = design
+        found = {"devices": circuit.to_json(), "reward": 1 - outcome.score / self.failed_fom}
+        if self._game.rejects(circuit):
+            return found | {"fom": outcome.score, "meets_spec": False, "failure": outcome.failure}
+        sizing = self.sizing(circuit)
+        return found | sizing.describe(values or sizing.assembly.start(sizing.space), outcome)
+
+    def deliver(self, design: Trial, outcome: Outcome) -> Delivery:
+        return listing.deliver(self, design)
+
+    def summary(self) -> dict[str, Any]:
+        sized = self.ledger.sized
+        met = [circuit for circuit, best in sized.items() if best.outcome.success]
+        counts = {"sized": len(sized), "met": len(met), "new": self.novelty.count(met)}
+        return json.loads(self.fingerprint()) | {"topologies": counts}
+
+    def fingerprint(self) -> str:
+        goal = {"specs": self._specs, "conditions": self._conditions}
+        return json.dumps(goal | {"devices": self._game.rules[:2]})
+
+    def file_names(self) -> list[str]:
+        return ["circuits", "circuits.csv", "circuit.yaml", "models.lib"]
+
+    def close(self) -> None:
+        self._pool.close()

@@ -1,0 +1,1 @@
+"""Transistor-level circuits, wired pin by pin."""
