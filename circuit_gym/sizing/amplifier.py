@@ -10,13 +10,13 @@ import numpy as np
 from circuit_gym.errors import SimulationError
 from circuit_gym.sizing import scripts
 from circuit_gym.sizing.bench import Bench, Metrics
-from circuit_gym.sizing.circuit import Amplifier
 from circuit_gym.sizing.response import Response
 from circuit_gym.sizing.space import Values
 from circuit_gym.sizing.specs import MIN_DAMPING, NEAR_FOR_DAMPING, shortfall
 from circuit_gym.spice.deck import Deck
 
 if TYPE_CHECKING:
+    from circuit_gym.sizing.circuit import Amplifier
     from circuit_gym.spice.session import Session
 
 METRICS = (
@@ -36,11 +36,13 @@ class AmplifierBench(Bench):
         self,
         deck: Deck,
         conditions: Values,
-        amplifier: Amplifier,
+        amplifier: "Amplifier",
         wanted: Collection[str],
     ) -> None:
         super().__init__(deck, conditions)
-        self.amplifier = amplifier
+        self.amplifier = scripts.Mounting(
+            amplifier.supply, amplifier.common_mode, amplifier.noise_band, amplifier.unsaturated
+        )
         self._requested = [name for name in ON_REQUEST if name in wanted]
         self.mosfets = [device for device in deck.devices if device.name[0] == "m"]
         self._sources = {  # each source of power, and its node

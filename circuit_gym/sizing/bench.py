@@ -81,7 +81,7 @@ class Bench(ABC):
         return self.deck.text(values + self.conditions), commands
 
     def analysis_seconds(self, spice: "Session", values: Values) -> float:
-        """How long this process has spent in NGSpice's analyses."""
+        """The CPU time that this process has spent in NGSpice's analyses."""
         return spice.analysis_s
 
     def operating(self, spice: "Session", values: Values) -> list[Operating]:

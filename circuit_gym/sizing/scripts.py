@@ -8,8 +8,6 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from circuit_gym.sizing.circuit import Amplifier
-
 SWEEP = "0.01 10g"  # from 1 Hz, a three-stage amplifier's gain would read some 10 dB low
 HOLD_PERIODS = 25  # of the unity-gain frequency, after each step
 LARGE_STEP_V, SMALL_STEP_V = 0.3, 0.01
@@ -18,8 +16,18 @@ RIPPLE, MISS = 0.01, 0.1  # what a follower is allowed, as shares of the step
 Script = tuple[list[str], list[str]]  # commands that leave a vector, and ones that tidy up
 
 
+class Mounting(NamedTuple):
+    """What the bench needs of the circuit file's `amplifier`. As plain data, it spares each
+    simulator process the import of the file's reader, which is a third of its start."""
+
+    supply: tuple[float, float]
+    common_mode: float
+    noise_band: tuple[float, float]
+    unsaturated: Sequence[str]
+
+
 class Context(NamedTuple):
-    amplifier: Amplifier
+    amplifier: Mounting
     metrics: Mapping[str, float]  # those of the AC sweep
     mosfets: Sequence[str]
 

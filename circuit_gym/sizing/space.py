@@ -3,12 +3,15 @@
 import math
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from circuit_gym.errors import InputError
-from circuit_gym.sizing.circuit import Parameter
 from circuit_gym.spice.numbers import format_number
+
+if TYPE_CHECKING:
+    from circuit_gym.sizing.circuit import Parameter
 
 Values = tuple[float, ...]  # a design: one value for each parameter, in the file's order
 
@@ -20,7 +23,7 @@ class Space:
     design is written out exactly as it was simulated.
     """
 
-    def __init__(self, parameters: Mapping[str, Parameter]) -> None:
+    def __init__(self, parameters: Mapping[str, "Parameter"]) -> None:
         self.names = tuple(parameters)
         self.size = len(self.names)
         low, high = (
@@ -72,7 +75,7 @@ class Space:
         return np.log(values, out=values.copy(), where=self._log)
 
 
-def _grid(parameter: Parameter) -> tuple[int, int, int, int]:
+def _grid(parameter: "Parameter") -> tuple[int, int, int, int]:
     """The step as a fraction, and the first and last multiples of it that are in range."""
     low, high = (Fraction(repr(end)) for end in parameter.range)
     if parameter.step:

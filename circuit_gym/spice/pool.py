@@ -4,7 +4,6 @@ They are plain subprocesses, since the daemonic workers of a vector env may not 
 `multiprocessing` children.
 """
 
-import math
 import os
 import pickle
 import select
@@ -30,7 +29,7 @@ Result = TypeVar("Result")
 
 MAX_WORKERS = 256
 MAX_BATCH = 32  # items in one message; after a crash, the others in it are run again
-WORTH_A_MESSAGE_S = 0.004  # the least work that is split off a worker's share, to even them out
+WORTH_A_MESSAGE_S = 0.002  # the least work that is split off a worker's share, to even them out
 
 
 class Pool(Generic[Item, Result]):
@@ -88,7 +87,7 @@ class Pool(Generic[Item, Result]):
             while idle and todo:
                 worker = idle.pop()
                 busy[worker.pipe.fileno()] = worker
-                size = min(share, self._portion(len(todo), count))
+                size = self._portion(share, len(todo), count)
                 worker.give(items, [todo.popleft() for _ in range(size)])
                 poller.register(worker.pipe, select.POLLIN)
             # Waiting in short spells keeps a suspended run (Ctrl-Z) from counting as a hang.
@@ -115,11 +114,12 @@ class Pool(Generic[Item, Result]):
                     taken_s = (time.monotonic() - worker.given_at) / len(answer)
                     self._item_s += (taken_s - self._item_s) / 4
 
-    def _portion(self, left: int, workers: int) -> int:
-        """Portions shrink toward the end, so that no worker waits long for another."""
-        if workers == 1:
-            return left
-        return min(left, max(left // (2 * workers), math.ceil(WORTH_A_MESSAGE_S / self._item_s)))
+    def _portion(self, size: int, left: int, workers: int) -> int:
+        """Portions halve toward the end, so that no worker waits long for another."""
+        least = max(1.0, WORTH_A_MESSAGE_S / self._item_s)
+        while workers > 1 and size > left / (2 * workers) and size >= 2 * least:
+            size //= 2
+        return min(size, left)
 
     def _start(self, count: int) -> list["_Worker"]:
         self._workers = [worker for worker in self._workers if worker.usable()]
@@ -153,8 +153,9 @@ class _Worker:
             stderr=self._log,
             env=os.environ
             | {"PYTHONPATH": os.pathsep.join(str(Path(entry).resolve()) for entry in sys.path)}
-            | dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1"),
-            start_new_session=True,  # Ctrl-C is for the parent to handle
+            | dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
+            | {"TZ": "UTC0"},  # or the date of each plot costs a look at /etc/localtime
+            process_group=0,  # Ctrl-C is for the parent. A session of its own would escape `nice`.
         )
         theirs.close()
         followed.close()

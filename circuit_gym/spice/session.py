@@ -74,7 +74,7 @@ class Session:
         self._loaded: list[str | None] = []  # newest first, as NGSpice numbers them
         self._altered: list[dict[str, float]] = []  # for each, what `alter` has set
         self._current = -1
-        self.analysis_s = 0.0  # time inside NGSpice's analyses, and the scripts that hold them
+        self.analysis_s = 0.0  # CPU time in NGSpice's analyses, and the scripts that hold them
         self.command("set num_threads=1")
         self.command("set norefvalue")  # or it asks the kernel for the time at each point
 
@@ -161,10 +161,10 @@ class Session:
         """
         self.clear()
         self._printed.clear()
-        started = time.perf_counter()
+        started = time.process_time()
         for command in commands:
             self._api.ngSpice_Command(command.encode(errors="replace"))
-        self.analysis_s += time.perf_counter() - started
+        self.analysis_s += time.process_time() - started
         if complaints := self._complaints():
             said = b"\n".join(complaints).lower()
             aborted = b"simulation(s) aborted" in said or b"simulation interrupted" in said
