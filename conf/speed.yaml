@@ -2,9 +2,14 @@ defaults:
   - command
   - _self_
 
-only: []  # names of modules in experiments/benchmarks; by default, all
-scale: 1  # multiplies the number of designs and steps
+only: []      # of envs, circuits, workers, agents, commands, reports, startup, converter and memory;
+              # by default, all but memory
+match: ""     # only the rows whose names hold this, such as ppo
+scale: 1      # multiplies every size
+seed: 1       # of the inputs
+clock: wall   # or cpu, which other work on the machine disturbs less, but which misses waiting
+output: null  # a Markdown file, such as docs/speed.md, whose tables are replaced
 
 hydra:
   help:
-    header: Time the product beside its baselines, on one core.
+    header: Time the product beside its baselines.

@@ -2,7 +2,7 @@
 
 import base64
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.resources import files
 
@@ -29,7 +29,7 @@ matplotlib.rcParams.update(
 class Section:
     title: str
     text: list[str] = field(default_factory=list)  # paragraphs
-    tables: dict[str, Table] = field(default_factory=dict)  # by a name that suits a file
+    tables: Mapping[str, Table] = field(default_factory=dict)  # by a name that suits a file
     figures: list[Figure] = field(default_factory=list)
 
 

@@ -1,1 +1,1 @@
-"""What `experiments.speed` measures. Each module has `tables(scale)`."""
+"""What `experiments.speed` measures. Each benchmark is a module with `tables(timer)`."""

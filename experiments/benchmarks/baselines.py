@@ -8,43 +8,76 @@ import logging
 import os
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Sequence
-from pathlib import Path
 
+from circuit_gym.sizing.own_bench import OwnBench
+from circuit_gym.sizing.problem import SizingProblem
+from circuit_gym.sizing.scripts import SWEEP
+from circuit_gym.sizing.simulator import Question
+from circuit_gym.sizing.space import Values
 from circuit_gym.spice.library import find_library
+from experiments.benchmarks.timing import Timer, scratch
+
+Run = tuple[str, Sequence[str]]  # a circuit, and the commands that analyse it
+
+_SETTINGS = ("set num_threads=1", "set norefvalue")  # as our own simulator has them
+_AMPLIFIER = (f"ac dec 5 {SWEEP}", "wrdata response.txt v(out)", "print op1.i(vdd)")
 
 
-def process_per_design(circuits: Sequence[str], commands: Sequence[str]) -> float:
-    """Designs a second, writing each netlist out and running `ngspice -b` on it."""
-    control = "\n".join([".control", "set num_threads=1", *commands, "quit", ".endc", ".end"])
-    with tempfile.TemporaryDirectory() as folder:
-        started = time.perf_counter()
-        for circuit in circuits:
-            Path(folder, "design.cir").write_text(f"design\n{circuit}\n{control}\n")
+def written_out(problem: SizingProblem, designs: Sequence[Values], trim: bool = True) -> list[Run]:
+    """Each design on each bench. `trim` leaves out the size bins that it does not use, as we do."""
+    runs: list[Run] = []
+    for index, bench in enumerate(problem.benches[0]):
+        answers = problem.ask([Question("verification", design, bench=index) for design in designs])
+        for design, answer in zip(designs, answers, strict=True):
+            if not isinstance(answer, Exception):
+                deck = bench.deck
+                unused = deck.unused(deck.bins(design + bench.conditions)) if trim else set()
+                dropped = {card.text for card in unused}
+                circuit = "\n".join(line for line in answer[0].split("\n") if line not in dropped)
+                runs.append((circuit, bench.script if isinstance(bench, OwnBench) else _AMPLIFIER))
+    return runs
+
+
+def process_per_design(timer: Timer, problem: SizingProblem, designs: Sequence[Values]) -> float:
+    """Designs a second."""
+    return processes(timer, written_out(problem, designs)) / len(problem.benches[0])
+
+
+def processes(timer: Timer, runs: Sequence[Run]) -> float:
+    """Runs a second, writing each netlist out and running `ngspice -b` on it."""
+    with scratch() as folder:
+        started = timer.now()
+        for circuit, commands in runs:
+            control = "\n".join([".control", *_SETTINGS, *commands, "quit", ".endc", ".end"])
+            (folder / "design.cir").write_text(f"design\n{circuit}\n{control}\n")
             subprocess.run(
                 ["ngspice", "-b", "design.cir"], cwd=folder, capture_output=True, check=True
             )
-        return len(circuits) / (time.perf_counter() - started)
+        return len(runs) / (timer.now() - started)
 
 
-def pyspice(circuits: Sequence[str]) -> float:
+def pyspice(timer: Timer, runs: Sequence[Run]) -> float:
     """Designs a second, with a new Circuit and an AC analysis for each, as its manual shows."""
-    environment = os.environ | {"NGSPICE_LIBRARY_PATH": find_library()}
-    line = [sys.executable, "-m", __name__]
-    return float(
-        subprocess.check_output(line, input=json.dumps(circuits), env=environment, text=True)
+    printed = subprocess.check_output(
+        [sys.executable, "-m", __name__],
+        input=json.dumps([[circuit for circuit, _ in runs], timer.cpu]),
+        env=os.environ | {"NGSPICE_LIBRARY_PATH": find_library()},
+        text=True,
     )
+    return float(printed)
 
 
-def _time_pyspice(circuits: list[str]) -> float:
+def _time_pyspice(circuits: list[str], cpu: bool) -> float:
     from PySpice.Spice.Netlist import Circuit
     from PySpice.Spice.NgSpice.Shared import NgSpiceCommandError, NgSpiceShared
 
     logging.disable()
-    NgSpiceShared.new_instance().exec_command("set num_threads=1")
-    started = time.perf_counter()
+    for setting in _SETTINGS:
+        NgSpiceShared.new_instance().exec_command(setting)
+    clock = time.process_time if cpu else time.perf_counter
+    started = clock()
     for text in circuits:
         circuit = Circuit("design")
         circuit.raw_spice = text
@@ -52,8 +85,8 @@ def _time_pyspice(circuits: list[str]) -> float:
             circuit.simulator().ac("dec", 5, 0.01, 1e10)["out"]
         except NgSpiceCommandError:  # it raises on NGSpice's notes, once the work is done
             continue
-    return len(circuits) / (time.perf_counter() - started)
+    return len(circuits) / (clock() - started)
 
 
 if __name__ == "__main__":
-    print(_time_pyspice(json.load(sys.stdin)))
+    print(_time_pyspice(*json.load(sys.stdin)))

@@ -1,87 +1,62 @@
-"""The example circuits beside a process per design, and what corners and a datasheet cost."""
+"""Users' own circuits, a design at a time, beside a process per design."""
 
 import os
-import tempfile
-import time
-from collections.abc import Iterator, Sequence
+import shutil
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
-import numpy as np
-import yaml
-
-from circuit_gym.errors import InputError
 from circuit_gym.sizing.corner_ledger import AtCorner
-from circuit_gym.sizing.delivery import deliver
-from circuit_gym.sizing.own_bench import OwnBench
 from circuit_gym.sizing.problem import SizingProblem
-from circuit_gym.sizing.scripts import SWEEP
-from circuit_gym.sizing.simulator import Question
-from circuit_gym.sizing.space import Values
-from experiments.benchmarks.baselines import process_per_design
+from experiments.benchmarks import baselines
+from experiments.benchmarks.timing import EXAMPLES, Row, Tables, Timer, number, scratch, times
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
-
-
-def tables(scale: float) -> Iterator[list[tuple[str, ...]]]:
-    if not EXAMPLES.is_dir():
-        raise InputError("this benchmark needs the examples, which a clone has")
-    count = max(10, round(400 * scale))
-    rows: list[tuple[str, ...]] = [("example", "designs/s", "process per design", "× process")]
-    for name in ["ota/ota", "filter/filter", *["sky130/opamp"] * ("SKY130_MODELS" in os.environ)]:
-        with SizingProblem(EXAMPLES / f"{name}.yaml") as problem:
-            designs, bench = _designs(problem, count), problem.benches[0][0]
-            ours = _rate(problem, designs)
-            texts = problem.ask([Question("verification", design) for design in designs[::20]])
-            commands = bench.script if isinstance(bench, OwnBench) else [f"ac dec 5 {SWEEP}"]
-            theirs = process_per_design([text for text, _ in texts], commands)
-        rows.append((name, f"{ours:,.0f}", f"{theirs:,.1f}", f"{ours / theirs:.1f}"))
-        if name.startswith("sky130"):  # as designers run it, where the row above has our pruning
-            library = f".lib {os.environ['SKY130_MODELS']}/sky130.lib.spice tt"
-            own = "".join(texts[0][0].partition(".subckt opamp ")[1:])
-            theirs = process_per_design([f"{library}\n{own}"], commands)
-            rows.append(
-                ("with the whole library", f"{ours:,.0f}", f"{theirs:.2f}", f"{ours / theirs:.0f}")
-            )
-    yield rows
-    yield _corners(EXAMPLES / "corners" / "miller.yaml", count)
+# Cards that NGSpice evaluates only as it reads a deck, which is then loaded for each design.
+READ_ONCE = {
+    ".csparam": ".csparam corner=1k",
+    ".meas … param": ".meas ac kilohertz param='cutoff/1k'",
+}
 
 
-def _corners(path: Path, count: int) -> list[tuple[str, ...]]:
-    file = yaml.safe_load(path.read_bytes())
-    file |= {"netlist": str(path.with_name(file["netlist"])), "corners": {}}
-    with tempfile.TemporaryDirectory() as folder, SizingProblem(path) as problem:
-        Path(folder, "plain.yaml").write_text(yaml.safe_dump(file, sort_keys=False))
-        designs = _designs(problem, count)
-        with SizingProblem(Path(folder, "plain.yaml")) as plain:
-            none = _rate(plain, designs)
-        one = _rate(problem, [AtCorner(design, 0) for design in designs])
-        mixed = _rate(problem, [AtCorner(design, n % 45) for n, design in enumerate(designs)] * 3)
-        started = time.perf_counter()
-        from experiments.datasheet import datasheet
+def tables(timer: Timer) -> Tables:
+    with scratch() as folder:
+        cases = {f"`{name}`": EXAMPLES / name / f"{name}.yaml" for name in ("ota", "ldo", "filter")}
+        for index, (name, card) in enumerate(READ_ONCE.items()):
+            cases[f"`filter` with `{name}`"] = filter_with(card, folder / str(index))
+        cases["`corners`, each corner in turn"] = EXAMPLES / "corners" / "miller.yaml"
+        if "SKY130_MODELS" in os.environ:
+            cases["`sky130`"] = EXAMPLES / "sky130" / "opamp.yaml"
+        chosen = (name for name in cases if timer.match in name)
+        heading = "example", "deck", "designs a second", "process per design", "ratio"
+        yield "circuits", heading, (r for name in chosen for r in _rows(timer, name, cases[name]))
 
-        progress = [{"simulation": 1, "score": -1.0, "metrics": {}}]
-        datasheet(problem, deliver(problem, designs[0]), "", progress, 1)
+
+def filter_with(card: str, folder: Path) -> Path:
+    """A copy of the filter example, with one more card."""
+    netlist = shutil.copytree(EXAMPLES / "filter", folder) / "filter.cir"
+    netlist.write_text(netlist.read_text().replace("\n.end\n", f"\n{card}\n.end\n"))
+    return folder / "filter.yaml"
+
+
+def _rows(timer: Timer, name: str, path: Path) -> list[Row]:
+    with SizingProblem(path) as problem:
+        designs, corners = timer.designs(problem, timer.count(300)), len(problem.corners)
+        cornered = [AtCorner(design, index % corners) for index, design in enumerate(designs)]
+        problem.evaluate(cornered[:corners])  # starts the worker and loads the decks
+        ours = len(designs) / timer.seconds(_one_by_one, problem, cornered)
+        theirs = {name: baselines.process_per_design(timer, problem, designs[::10])}
+        if path.parent.name == "sky130":  # as designers run it, without our pruning
+            ((circuit, commands),) = baselines.written_out(problem, designs[:1])
+            library = f".lib {os.environ['SKY130_MODELS']}/sky130.lib.spice tt\n"
+            whole = library + "".join(circuit.partition(".subckt opamp ")[1:])
+            theirs[f"{name}, whole library"] = baselines.processes(timer, [(whole, commands)])
+        deck = "altered" if all(bench.deck.fast for bench in problem.benches[0]) else "reloaded"
     return [
-        ("45-corner example", ""),
-        ("simulations/s with no corners", f"{none:,.0f}"),
-        ("at one corner", f"{one:,.0f}"),
-        ("at each corner in turn", f"{mixed:,.0f}"),
-        (
-            "seconds to confirm a design and draw its datasheet",
-            f"{time.perf_counter() - started:.1f}",
-        ),
+        (label, deck, number(ours), number(rate), times(ours / rate))
+        for label, rate in theirs.items()
     ]
 
 
-def _designs(problem: SizingProblem, count: int) -> list[Values]:
-    return problem.space.designs(
-        np.random.default_rng(0).uniform(-0.5, 0.5, (count, problem.space.size))
-    )
-
-
-def _rate(problem: SizingProblem, designs: Sequence[Values | AtCorner]) -> float:
-    problem.evaluate(designs[:45])  # starts the worker and loads the decks
-    started = time.perf_counter()
+def _one_by_one(problem: SizingProblem, designs: Sequence[Any]) -> None:
     for design in designs:
         problem.evaluate([design])
-    return len(designs) / (time.perf_counter() - started)

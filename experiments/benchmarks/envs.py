@@ -1,73 +1,181 @@
-"""The op-amp envs beside a process per design, on the same designs and on one core."""
+"""Each env through step, make_vec and SubprocVecEnv, with random legal actions."""
 
-import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from functools import partial
+from typing import Any, NamedTuple
 
 import gymnasium
 import numpy as np
+from gymnasium.spaces import Box
 
-from circuit_gym import SIZING_STEPS
 from circuit_gym.sizing.problem import SizingProblem
-from circuit_gym.sizing.scripts import SWEEP
 from circuit_gym.sizing.simulator import Question
 from circuit_gym.sizing.space import Values
-from experiments.benchmarks.baselines import process_per_design, pyspice
-
-ENVS = 16
-
-
-def tables(scale: float) -> Iterator[list[tuple[str, ...]]]:
-    rows: list[tuple[str, ...]] = [("env", "way", "designs/s", "× process")]
-    for name in ("TwoStage-v0", "ThreeStage-v0", "FoldedCascode-v0"):
-        rates = _rates(f"CircuitGym/{name}", rounds=max(1, round(4 * scale)))
-        base = rates["process per design"]
-        rows += [(name, way, f"{rate:,.0f}", f"{rate / base:.1f}") for way, rate in rates.items()]
-    yield rows
+from experiments.benchmarks import baselines
+from experiments.benchmarks.timing import EXAMPLES, Row, Tables, Timer, number, times
 
 
-def _rates(name: str, rounds: int) -> dict[str, float]:
-    """Each round is ENVS episodes of random actions, which every way then repeats."""
-    env, envs = gymnasium.make(name), gymnasium.make_vec(name, ENVS)
-    problem: SizingProblem = env.get_wrapper_attr("problem")
-    rng, seconds = np.random.default_rng(0), dict[str, float]()
+class Case(NamedTuple):
+    """A sizing env's baseline is a process per design, and any other's is CartPole."""
 
-    def spend(way: str, per_design: float) -> None:
-        seconds[way] = seconds.get(way, 0.0) + per_design / rounds
-
-    for seed in range(rounds):
-        options = {"parameters": env.reset(seed=seed)[1]["parameters"]}
-        actions = rng.uniform(-1, 1, (SIZING_STEPS, ENVS, problem.space.size)).astype(np.float32)
-        infos, spent = [], 0.0
-        for episode in actions.swapaxes(0, 1):
-            env.reset(options=options)
-            started = time.perf_counter()
-            infos += [env.step(action)[4] for action in episode]
-            spent += time.perf_counter() - started
-        envs.reset(options=options)
-        started = time.perf_counter()
-        for batch in actions:
-            envs.step(batch)
-        vector = time.perf_counter() - started
-        designs = [tuple(info["parameters"].values()) for info in infos[::7]]
-        for way, rate in baselines(problem, designs).items():
-            spend(way, 1 / rate)
-        spend("env.step", spent / len(infos))
-        spend(f"vector step of {ENVS}", vector / len(infos))
-    env.close()
-    envs.close()
-    return {way: 1 / each for way, each in seconds.items()}
+    name: str
+    steps: int = 480
+    arguments: dict[str, Any] | None = None
 
 
-def baselines(problem: SizingProblem, designs: list[Values]) -> dict[str, float]:
-    whole = [text for text, _ in problem.ask([Question("verification", d) for d in designs])]
-    deck = problem.benches[0][0].deck
-    trimmed = []
-    for text, design in zip(whole, designs, strict=True):
-        unused = {card.text for card in deck.unused(deck.bins(design))}
-        trimmed.append("\n".join(line for line in text.split("\n") if line not in unused))
-    commands = [f"ac dec 5 {SWEEP}", "wrdata response.txt v(out)", "print op1.i(vdd)"]
-    return {
-        "process per design": process_per_design(trimmed, commands),
-        "the same with all size bins": process_per_design(whole[::4], commands),
-        "PySpice as in its manual": pyspice(trimmed),
-    }
+OP_AMPS = [Case(f"CircuitGym/{name}-v0") for name in ("TwoStage", "ThreeStage", "FoldedCascode")]
+CASES = [
+    *OP_AMPS,
+    Case("CircuitGym/Sizing-v0", arguments={"circuit": EXAMPLES / "ota" / "ota.yaml"}),
+    Case("CircuitGym/GoalSizing-v0"),
+    Case("CircuitGym/Converter-v0", 960),
+    Case("CircuitGym/Transistor-v0", 960),
+]
+CARTPOLE = Case("CartPole-v1", 960)
+VECTOR, SUBPROCESSES, SAMPLE = 16, 2, 150
+
+
+class Driver:
+    """Plays an env through `step`. A reset counts as a step, since a sizing env simulates in it."""
+
+    width = 1
+
+    def __init__(self, case: Case) -> None:
+        self.env: Any = gymnasium.make(case.name, **case.arguments or {})
+        self.space: Any = self.env.action_space
+        self.unwrapped: Any = self.env.unwrapped
+        self.infos: list[dict[str, Any]] = []
+
+    def reset(self, seed: int) -> None:
+        self.env.reset(seed=seed)
+
+    def masks(self) -> Any:
+        return [self.unwrapped.action_masks()]
+
+    def step(self, actions: np.ndarray) -> int:
+        _, _, terminated, truncated, info = self.env.step(actions[0])
+        self.infos.append(info)
+        if terminated or truncated:
+            self.env.reset()
+        return 1 + (terminated or truncated)
+
+    def close(self) -> None:
+        self.env.close()
+
+
+class VectorDriver(Driver):
+    width = VECTOR
+
+    def __init__(self, case: Case, **more: Any) -> None:
+        self.env = gymnasium.make_vec(case.name, self.width, **case.arguments or {}, **more)
+        self.space, self.unwrapped = self.env.single_action_space, self.env.unwrapped
+
+    def masks(self) -> Any:
+        return self.env.call("action_masks")
+
+    def step(self, actions: np.ndarray) -> int:
+        self.env.step(actions)
+        return self.width
+
+
+class SubprocessDriver(Driver):
+    width = SUBPROCESSES
+
+    def __init__(self, case: Case) -> None:
+        from stable_baselines3.common.vec_env import SubprocVecEnv
+
+        make = partial(gymnasium.make, case.name, **case.arguments or {})
+        self.env = SubprocVecEnv([make] * self.width, "fork")
+        self.space, self.unwrapped = self.env.action_space, None
+
+    def reset(self, seed: int) -> None:
+        self.env.seed(seed)
+        self.env.reset()
+
+    def masks(self) -> Any:
+        return self.env.env_method("action_masks")
+
+    def step(self, actions: np.ndarray) -> int:
+        return self.width + int(self.env.step(actions)[2].sum())
+
+
+WAYS: dict[str, Callable[[Case], Driver]] = {
+    "`step`": Driver,
+    f"`make_vec` of {VECTOR}": VectorDriver,
+    f"`SubprocVecEnv` of {SUBPROCESSES}": SubprocessDriver,
+}
+
+
+def tables(timer: Timer) -> Tables:
+    others: list[Row] = []
+    cases = (case for case in CASES if timer.match in case.name)
+    heading = "env", "way", "steps", "a second", "at 10×", "baseline", "ratio", "NGSpice's analysis"
+    yield "envs", heading, (row for case in cases for row in _rows(timer, case, others))
+    yield "baselines", ("env", "process per design", "with all size bins", "PySpice"), others
+
+
+def _rows(timer: Timer, case: Case, others: list[Row]) -> Iterator[Row]:
+    label, process = f"`{case.name.partition('/')[2]}`", 0.0
+    for way, kind in WAYS.items():
+        with closing(kind(case)) as driver:
+            usual, large, share = _measure(timer, driver, case)
+            if kind is Driver and (problem := _sizing(driver)):
+                designs = _visited(driver, timer.count(SAMPLE))
+                process = baselines.process_per_design(timer, problem, designs)
+                if case in OP_AMPS:
+                    others.append((label, number(process), *_others(timer, problem, designs)))
+        base = process or _cartpole(timer, kind)
+        cells = map(number, [timer.count(case.steps), usual, large, base])
+        yield label, way, *cells, times(large / base), f"{share:.0%}" if share else ""
+
+
+def play(timer: Timer, driver: Driver, steps: int, masked: bool = False) -> float:
+    """Steps a second. The time includes asking for masks, and choosing by them."""
+    is_box = isinstance(driver.space, Box)
+    shape = -(-steps // driver.width), driver.width, *(driver.space.shape or [driver.space.n])
+    draws = timer.rng().uniform(-1 if is_box else 0, 1, shape).astype(np.float32)
+    actions = draws if is_box or masked else draws.argmax(-1)
+    done, started = 0, timer.now()
+    for each in actions:
+        done += driver.step((each * driver.masks()).argmax(-1) if masked else each)
+    return done / (timer.now() - started)
+
+
+def _measure(timer: Timer, driver: Driver, case: Case) -> tuple[float, float, float]:
+    """Steps a second at both sizes, and the share of the time inside NGSpice's analyses."""
+    masked = case is not CARTPOLE and not isinstance(driver.space, Box)
+    small, large = timer.sizes(case.steps)
+    driver.reset(timer.seed)
+    play(timer, driver, 2 * VECTOR, masked)
+    usual = play(timer, driver, small, masked)
+    before, started = _analysis_s(driver), timer.now()
+    rate = play(timer, driver, large, masked)
+    elapsed = timer.now() - started
+    return usual, rate, (_analysis_s(driver) - before) / elapsed
+
+
+def _cartpole(timer: Timer, kind: Callable[[Case], Driver]) -> float:
+    with closing(kind(CARTPOLE)) as driver:
+        return _measure(timer, driver, CARTPOLE)[1]
+
+
+def _sizing(driver: Driver) -> SizingProblem | None:
+    problem = getattr(driver.unwrapped, "problem", None)
+    return problem if isinstance(problem, SizingProblem) else None
+
+
+def _analysis_s(driver: Driver) -> float:
+    problem = _sizing(driver)
+    return problem.ask([Question("analysis_seconds", ())])[0] if problem else 0.0
+
+
+def _visited(driver: Driver, count: int) -> list[Values]:
+    infos = driver.infos[:: max(1, len(driver.infos) // count)]
+    return [tuple(info["parameters"].values()) for info in infos]
+
+
+def _others(timer: Timer, problem: SizingProblem, designs: list[Values]) -> Row:
+    whole = baselines.written_out(problem, designs[::4], trim=False)
+    trimmed = baselines.written_out(problem, designs)
+    return number(baselines.processes(timer, whole)), number(baselines.pyspice(timer, trimmed))

@@ -1,0 +1,107 @@
+"""Each agent in the harness, less start-up, beside the simulator alone on the agent's designs."""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+from hydra import compose
+
+from agents.base import Agent
+from circuit_gym.ledger import Finished, Ledger
+from experiments.benchmarks.timing import Row, Tables, Timer, number, scratch, times
+from experiments.build import build_agent, build_problem
+from experiments.command import read_options
+from experiments.history import History
+from experiments.run import run
+from experiments.settings import RunSettings
+
+# Ten parts, and a target that no circuit meets, so that a search goes on to the end of its budget.
+CONVERTER = "converter env.components=[Sa,Sa,Sa,Sb,Sb,Sb,C,C,L,L] env.ratio=2.71 env.efficiency=1"
+REPLAYED = 400  # designs at most, evenly spread over the run
+
+
+class Case(NamedTuple):
+    agent: str
+    env: str  # its name, then any options
+    size: int
+    of: str = "budget"  # the option that `size` sets
+
+
+CASES = [
+    Case("ppo", "two_stage", 1000),
+    Case("ppo_cvae", "two_stage", 1000),
+    Case("ppo_icm", "two_stage", 1000),
+    Case("ppo_rnd", "two_stage", 1000),
+    Case("ppo_noveld", "two_stage", 1000),
+    Case("ppo_prediction", "two_stage", 1000),
+    Case("random", "two_stage", 500),
+    Case("greedy", "two_stage", 500),
+    Case("epsilon_greedy", "two_stage", 500),
+    Case("cma", "two_stage", 500),
+    Case("surrogate", "two_stage", 100),
+    Case("bo", "two_stage", 20),
+    Case("amortized", "goal", 200),
+    Case("ppo", CONVERTER, 50),
+    Case("random", CONVERTER, 100),
+    Case("explore", CONVERTER, 100),
+    Case("explore_plus", CONVERTER, 50),
+    Case("mcts_base", CONVERTER, 100),
+    Case("mcts_puct", CONVERTER, 100),
+    Case("sample_filter", CONVERTER, 100),
+    Case("beam", CONVERTER, 20, "agent.width"),
+    Case("one_shot", CONVERTER, 1),
+    Case("anneal", CONVERTER, 100_000),
+]
+
+
+class _Timed:
+    def __init__(self, timer: Timer, agent: Agent) -> None:
+        self._timer, self._agent, self.seconds = timer, agent, 0.0
+
+    def run(self, ledger: Ledger, seed: int) -> None:
+        started = self._timer.now()
+        with suppress(Finished):
+            self._agent.run(ledger, seed)
+        self.seconds = self._timer.now() - started
+
+
+def tables(timer: Timer) -> Tables:
+    heading = (
+        "agent",
+        "env",
+        "size",
+        "seconds",
+        "at 10×",
+        "growth",
+        "a second",
+        "simulator",
+        "ratio",
+    )
+    yield "agents", heading, (_row(timer, case) for case in CASES if timer.match in case.agent)
+
+
+def _row(timer: Timer, case: Case) -> Row:
+    sizes = timer.sizes(case.size)
+    _train(timer, case, min(sizes[0], 100))  # libraries load much of themselves on first use
+    (usual, *_), (large, rate, alone) = (_train(timer, case, size) for size in sizes)
+    names = f"`{case.agent}`", f"`{case.env.split()[0]}`"
+    size = f"{case.of.rpartition('.')[2]} {sizes[0]:,}"
+    growth = number(usual), number(large), times(large / usual)
+    return *names, size, *growth, number(rate), number(alone), times(rate / alone)
+
+
+def _train(timer: Timer, case: Case, size: int) -> tuple[float, float, float]:
+    """A run's seconds, its simulations a second, and those of its designs in one batch."""
+    options = f"agent={case.agent} env={case.env} {case.of}={size} seed={timer.seed}".split()
+    config = compose("train", [*options, "stop_at_spec=false", "datasheet=false"])
+    settings = read_options(RunSettings, config)
+    with build_problem(settings.env, 1) as problem, scratch() as folder:
+        problem.check()
+        agent = _Timed(timer, build_agent(settings.agent, problem))
+        result, _ = run(settings, problem, agent, folder, False)
+        history = History(folder / "history.csv", problem)
+        designs = [record.design for record in history.read()]
+        history.close()
+        designs = designs[:: -(-len(designs) // REPLAYED)]
+        designs *= REPLAYED // len(designs)
+        alone = len(designs) / timer.seconds(problem.evaluate, designs)
+    return agent.seconds, result["simulations"] / agent.seconds, alone

@@ -1,0 +1,23 @@
+"""Each report, from the start of its command to the exit."""
+
+from experiments.benchmarks.commands import HEADING, PLOTS, Case, Input, rows, runs, specs, targets
+from experiments.benchmarks.timing import Tables, Timer
+
+
+def _report(size: int, given: Input) -> Case:
+    return Case("report runs=given", size, "runs", PLOTS, given)
+
+
+_EVALUATE = "evaluate targets=given workers=1 budget=20"
+REPORTS = {
+    "sizing": _report(30, runs("train budget=1000 datasheet=false", "cma", "greedy", "random")),
+    "new specs": _report(6, runs(f"{_EVALUATE} env=goal", "cma", "greedy", given=specs)),
+    "converters": _report(6, runs(_EVALUATE, "sample_filter", "random", given=targets)),
+    "datasheet": Case(
+        "train agent=random budget=1 env.monte_carlo={}", 100, "mismatch samples", PLOTS
+    ),
+}
+
+
+def tables(timer: Timer) -> Tables:
+    yield "reports", HEADING, rows(timer, REPORTS)

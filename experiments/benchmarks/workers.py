@@ -1,0 +1,45 @@
+"""Two workers on two cores beside one worker on one, by the wall clock."""
+
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from circuit_gym.sizing.problem import SizingProblem
+from experiments.benchmarks import envs
+from experiments.benchmarks.timing import EXAMPLES, Row, Tables, Timer, number, times
+
+
+def _vector_step(case: envs.Case, timer: Timer, workers: int) -> float:
+    with closing(envs.VectorDriver(case, workers=workers)) as driver:
+        driver.reset(timer.seed)
+        return envs.play(timer, driver, timer.count(3200))
+
+
+def _batch(circuit: str | Path, count: int, timer: Timer, workers: int) -> float:
+    with SizingProblem(circuit, workers) as problem:
+        designs = timer.designs(problem, timer.count(count))
+        problem.evaluate(designs[:1] * 2 * workers)  # starts the workers, and loads their decks
+        return len(designs) / timer.seconds(problem.evaluate, designs)
+
+
+WORK: dict[str, Callable[[Timer, int], float]] = {
+    f"`TwoStage-v0`, `make_vec` of {envs.VECTOR}": partial(_vector_step, envs.OP_AMPS[0]),
+    f"`FoldedCascode-v0`, `make_vec` of {envs.VECTOR}": partial(_vector_step, envs.OP_AMPS[2]),
+    "`two_stage`, one batch": partial(_batch, "two_stage", 4000),
+    "`ldo`, one batch": partial(_batch, EXAMPLES / "ldo" / "ldo.yaml", 200),
+}
+
+
+def tables(timer: Timer) -> Tables:
+    rows = (_row(replace(timer, cpu=False), name) for name in WORK if timer.match in name)
+    yield "workers", ("work", "one worker, designs a second", "two", "ratio"), rows
+
+
+def _row(timer: Timer, name: str) -> Row:
+    rates = []
+    for count in (1, 2):
+        timer.pin(count)
+        rates.append(WORK[name](timer, count))
+    return name, *map(number, rates), times(rates[1] / rates[0])
