@@ -38,6 +38,8 @@ def on_ray(
     work: Callable[[Job], Result], jobs: Sequence[Job], cpus: int, workers: int | None = None
 ) -> Iterator[Result]:
     """Each job's result, in order. A job takes `cpus` cores, and `workers` at most run at once."""
+    if type(cpus) is not int or cpus < 1:
+        raise InputError(f"hydra.launcher.cpus must be a whole number from 1 up, not {cpus!r}")
     most = max(node["Resources"].get("CPU", 0) for node in ray.nodes())
     if 0 < most < cpus:  # with none at all, the workers have yet to join
         raise InputError(f"hydra.launcher.cpus={cpus}, but no node has over {most:g} cores")

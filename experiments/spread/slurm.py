@@ -35,11 +35,15 @@ def on_slurm(
     if not jobs:
         return
     scratch = Path(tempfile.mkdtemp(prefix=".submitit-", dir=folder)).resolve()
-    queue = _queue(executor, asked, scratch)
     count = min(workers or _WORKERS, len(jobs))
     numbered = [(scratch / f"{number}.pkl", job) for number, job in enumerate(jobs)]
     shares = [numbered[start::count] for start in range(count)]
-    tasks = queue.map_array(partial(_run_share, work), shares)
+    try:
+        queue = _queue(executor, asked, scratch)
+        tasks = queue.map_array(partial(_run_share, work), shares)
+    except RuntimeError as error:  # Slurm is not here, or refuses the settings
+        shutil.rmtree(scratch)
+        raise InputError(f"hydra/launcher=submitit_{executor}: {error}") from None
     try:
         for number, (path, _) in enumerate(numbered):
             share, retries = number % count, _RETRIES
@@ -69,11 +73,7 @@ def _queue(executor: str, asked: Mapping[str, Any], scratch: Path) -> submitit.A
         for key, value in asked.items()
         if key not in ("submitit_folder", "max_num_timeout")
     }
-    try:
-        queue = submitit.AutoExecutor(scratch, cluster=executor)
-    except RuntimeError as error:
-        scratch.rmdir()
-        raise InputError(f"hydra/launcher=submitit_{executor}: {error}") from None
+    queue = submitit.AutoExecutor(scratch, cluster=executor)
     queue.update_parameters(**settings)
     return queue
 
