@@ -18,7 +18,7 @@ try:
     import ray
     from ray.exceptions import RayError, RayTaskError
 except ImportError:
-    raise InputError("hydra/launcher=ray needs an extra: pip install '.[ray]'") from None
+    raise InputError("hydra/launcher=ray needs an extra: pip install 'circuit-gym[ray]'") from None
 
 
 def connect(address: str) -> None:
