@@ -3,7 +3,14 @@
 These name what every kind of run writes, and the types of what only some do.
 """
 
-from pydantic import BaseModel, ConfigDict, FiniteFloat, NonNegativeInt, PositiveInt
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    FiniteFloat,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveInt,
+)
 
 FORMAT = 1
 
@@ -30,8 +37,18 @@ class _Config(Stored):
 
 class _Best(Stored):
     fom: FiniteFloat = 0
-    ratio: FiniteFloat | None = None
-    efficiency: FiniteFloat | None = None
+    ratio: FiniteFloat = 0
+    efficiency: FiniteFloat = 0
+
+
+class _Target(Stored):
+    components: list[str] | None = None
+    ratio: FiniteFloat = 0
+    efficiency: FiniteFloat = 0
+
+
+class _Check(Stored):
+    success: bool
 
 
 class _Search(Stored):
@@ -52,11 +69,17 @@ class _Result(_Search):
     targets: PositiveInt = 1
     successes: NonNegativeInt = 0
     training_simulations: NonNegativeInt = 0
+    target: _Target = _Target()
+    confirmed: list[_Check] = []
 
 
-class _Row(_Search):
+class _Row(_Search, _Target):
     success: bool
     nearest: FiniteFloat | None = None
+    model_seconds: FiniteFloat = 0
+    simulator_seconds: FiniteFloat = 0
+    tokens_skipped: NonNegativeFloat = 0
+    tokens_expanded: NonNegativeFloat = 0
 
 
 class _Point(Stored):

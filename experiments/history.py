@@ -41,23 +41,25 @@ class History(Listener):
             rows = csv.reader(line for line in file if line.endswith("\n"))
             try:
                 if next(rows, self._header) != self._header:
-                    raise ValueError("these are not this run's columns")
-                for row in filter(None, rows):
+                    raise ValueError("these are not the columns that this run writes")
+                for row in (row for row in rows if any(map(str.strip, row))):
                     if len(row) != len(self._header) or int(row[0]) <= last:
                         raise ValueError("cells or rows are missing or out of order")
                     last = int(row[0])
                     yield self._record(row)
-            except (ValueError, csv.Error) as error:
+            except (ValueError, OverflowError, csv.Error) as error:
                 raise InputError(
-                    f"{self._path}, line {rows.line_num}: {error}. "
-                    "Delete that line and those after it, and resuming simulates them again"
+                    f"{self._path}, line {rows.line_num}: {error}. Undo any change to the file, "
+                    "or delete that line and the rest: resuming simulates them again"
                 ) from None
 
     def _record(self, row: list[str]) -> Record:
         problem, split = self._problem, len(self._problem.design_columns)
         number, *cells, score, success, failure = row
         named = zip(problem.metric_names, cells[split:], strict=True)
-        metrics = {name: float(cell) for name, cell in named if cell}
+        metrics = {
+            name: int(cell) if cell.isdigit() else float(cell) for name, cell in named if cell
+        }
         outcome = Outcome(float(score), success == "1", metrics, failure or None)
         design = problem.from_row(cells[:split])
         if not _NOT_NUMBERS.isdisjoint(problem.to_row(design)) or not all(

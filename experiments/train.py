@@ -1,6 +1,7 @@
 """Run one agent on one env."""
 
 import re
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
@@ -18,6 +19,8 @@ from experiments.settings import RunSettings
 
 Settings = TypeVar("Settings", bound=RunSettings)
 
+_STARTED = time.time()
+
 
 def main(config: DictConfig) -> None:
     settings, folder, resuming = locate(RunSettings, config)
@@ -31,7 +34,8 @@ def locate(kind: type[Settings], config: DictConfig) -> tuple[Settings, Path, bo
     hydra = HydraConfig.get()
     folder = Path(hydra.runtime.output_dir)
     with suppress(OSError):
-        folder.rmdir()  # Hydra has just made it, and a refused run should leave nothing behind
+        if folder.stat().st_ctime >= _STARTED:
+            folder.rmdir()  # Hydra has just made it, and a refused run should leave nothing behind
     settings = read_options(kind, config)
     if isinstance(settings.resume, str):
         folder = Path(settings.resume)
