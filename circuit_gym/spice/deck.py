@@ -157,11 +157,7 @@ class Deck:
             spice.load(f"circuit\n{text}.end", keep=False)
 
     def _pin(self, bins: Bins) -> str | None:
-        """A deck in which each tuned transistor names its bin, if that is beyond doubt.
-
-        Left to itself, `alter` looks the bin up again, slowly, and moves the device, after which
-        rounding depends on the designs that went before.
-        """
+        """A deck in which each tuned transistor names its bin, if that is beyond doubt."""
         if bins not in self._pinned:
             if len(self._pinned) > 1000:
                 self._pinned.clear()

@@ -132,7 +132,10 @@ class Session:
         return list(self._printed)
 
     def alter(self, values: Iterable[tuple[str, float]]) -> None:
-        """Set device fields, each named like "m.x1.m3 w". No script may change the same ones."""
+        """Set device fields, each named like "m.x1.m3 w". No script may change the same ones.
+
+        A MOSFET keeps its model, whatever size bin it now belongs in.
+        """
         self._printed.clear()
         altered = self._altered[self._current]
         changes = [change for change in values if altered.get(change[0]) != change[1]]
@@ -231,10 +234,12 @@ class Session:
 
 @lru_cache(1 << 13)
 def _alteration(change: tuple[str, float]) -> bytes:
+    """In brackets, a value goes straight to the device. Bare, it is parsed as an expression, and a
+    MOSFET's size then moves the device in its model's list, whose order decides rounding."""
     field, value = change
     if not math.isfinite(value):
         raise SimulationError("bad_value", f"{field} = {value}")
-    return f"alter {field}={value}".encode()
+    return f"alter {field} = [ {value} ]".encode()
 
 
 def _text(lines: list[bytes]) -> str:

@@ -90,3 +90,12 @@ def test_results_depend_on_neither_order_nor_workers(problem):
     assert not any(outcome.success for outcome in outcomes[:150])
     with SizingProblem(name, workers=2) as other:
         assert other.evaluate(designs[::-1]) == outcomes[::-1]
+
+
+def test_a_change_of_one_value_leaves_no_trace(problem):
+    """Designs that differ in everything hide it, and a resumed run starts with a new simulator."""
+    good = np.array(problem.parse({"parameters": GOOD[problem.circuit.path.stem]}))
+    detours = np.where(np.eye(len(good)), problem.space.ends[0], good)
+    designs = [tuple(design.tolist()) for detour in detours for design in (detour, good)]
+    first, *rest = problem.evaluate(designs)[1::2]
+    assert rest == [first] * len(rest)
