@@ -34,6 +34,7 @@ class Slot(NamedTuple):
 
 
 Bins = tuple[tuple[Card, ...], ...]  # for each binned transistor, the bins that it may be in
+_Bin = tuple[Card, float, float, float, float]  # with its least and greatest length, then width
 
 
 class Deck:
@@ -73,7 +74,7 @@ class Deck:
         self.fast = self._alterable and self.has_plain_names
         limits = cache(_limits)
         self._binned = [
-            (device, [(card, limits(card)) for card in device.models])
+            (device, list(map(limits, device.models)))
             for device in flat.devices
             if device.name[0] == "m" and re.search(r"\.\d+$", model_name(device.models[0]))
         ]
@@ -115,18 +116,9 @@ class Deck:
     def bins(self, values: Sequence[float]) -> Bins:
         found = []
         for device, bins in self._binned:
-            width, length, fingers = (
-                _number(device.fields.get(key, default), values)
-                for key, default in [("w", None), ("l", None), ("nf", 1.0)]
-            )
-            # Whether bins go by the finger's width or the whole depends on NGSpice's settings.
-            widths = [width, width / fingers] if width is not None and fingers else [None]
-            inside = [
-                card
-                for card, (lmin, lmax, wmin, wmax) in bins
-                if self._within(length, lmin, lmax)
-                and any(self._within(w, wmin, wmax) for w in widths)
-            ]
+            field = device.fields.get
+            width, length = _number(field("w"), values), _number(field("l"), values)
+            inside = _inside(bins, width, length, _number(field("nf", 1.0), values), self.scale)
             if not inside:
                 size = " and ".join(
                     f"{k}={format_number(v)}"
@@ -140,7 +132,7 @@ class Deck:
                 )
                 cause = f"{device.label} with {size} is in none of its model's size bins{scaled}"
                 raise SimulationError("outside_bins", cause)
-            found.append(tuple(inside))
+            found.append(inside)
         return tuple(found)
 
     def load(self, spice: "Session", values: Sequence[float] | None) -> None:
@@ -177,7 +169,7 @@ class Deck:
         return self._pinned[bins]
 
     def unused(self, bins: Bins) -> set[Card]:
-        every = {card for _, each in self._binned for card, _ in each}
+        every = {card for device, _ in self._binned for card in device.models}
         return set() if self.resized else every.difference(*bins)
 
     def _join(
@@ -195,9 +187,6 @@ class Deck:
             return re.sub(r"(?m)^[cdijmqrx]\S+", lambda name: plain(name[0]), text)
         return text
 
-    def _within(self, size: float | None, low: float, high: float) -> bool:
-        return size is None or low - _EDGE_M <= size * self.scale <= high + _EDGE_M
-
 
 def _number(value: Value | None, values: Sequence[float]) -> float | None:
     if isinstance(value, Tuned):
@@ -205,10 +194,26 @@ def _number(value: Value | None, values: Sequence[float]) -> float | None:
     return value if isinstance(value, float) else None
 
 
-def _limits(model: Card) -> tuple[float, ...]:
+def _inside(
+    bins: list[_Bin], width: float | None, length: float | None, fingers: float | None, scale: float
+) -> tuple[Card, ...]:
+    fitting = bins
+    if length is not None:
+        fitting = [each for each in bins if each[1] <= length * scale <= each[2]]
+    if width is None or not fingers:
+        return tuple([each[0] for each in fitting])
+    # Whether bins go by the finger's width or the whole depends on NGSpice's settings.
+    whole, finger = width * scale, width / fingers * scale
+    return tuple(
+        [card for card, _, _, low, high in fitting if low <= whole <= high or low <= finger <= high]
+    )
+
+
+def _limits(model: Card) -> _Bin:
     found = dict(re.findall(r"\b([lw]m(?:in|ax)) ?= ?([^\s)]+)", model.text))
-    defaults = {"lmin": 0.0, "lmax": 1.0, "wmin": 0.0, "wmax": 1.0}
-    return tuple(netlist_number(found.get(key, "")) or default for key, default in defaults.items())
+    lmin, wmin = (netlist_number(found.get(key, "")) or 0.0 for key in ("lmin", "wmin"))
+    lmax, wmax = (netlist_number(found.get(key, "")) or 1.0 for key in ("lmax", "wmax"))
+    return model, lmin - _EDGE_M, lmax + _EDGE_M, wmin - _EDGE_M, wmax + _EDGE_M
 
 
 def _lines(scope: Scope) -> list[tuple[Card | None, str]]:
