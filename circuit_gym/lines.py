@@ -13,6 +13,7 @@ Target = TypeVar("Target")
 
 FORMAT = 1  # of a file of targets
 MAX_TARGETS_BYTES = 64 << 20
+MAX_DEPTH = 100  # far deeper, a line could be read but not written back
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -40,7 +41,17 @@ def read_object(line: bytes) -> dict[str, Any] | None:
         raise InputError(f"not JSON in UTF-8: {error}") from None
     if not isinstance(record, dict):
         raise InputError("a line must be one JSON object")
+    if text.count("[") + text.count("{") > MAX_DEPTH and _depth(record) > MAX_DEPTH:
+        raise InputError(f"a line may be nested {MAX_DEPTH} deep at most")
     return record
+
+
+def _depth(record: dict[str, Any]) -> int:
+    depth, level = 0, list[Any]([record])
+    while level := [each for each in level if isinstance(each, dict | list)]:
+        level = [v for each in level for v in (each.values() if isinstance(each, dict) else each)]
+        depth += 1
+    return depth
 
 
 def read_target_lines(path: Path, parse: Callable[[dict[str, Any]], Target]) -> list[Target]:

@@ -15,7 +15,7 @@ from circuit_gym.problem import Delivery, Problem
 from circuit_gym.sizing.delivery import SizedDesign
 from experiments.board import Board
 from experiments.console import ProgressBar
-from experiments.folder import FORMAT, read_stored, write_files
+from experiments.folder import FORMAT, earlier_result, write_files
 from experiments.history import History
 from experiments.progress import Progress
 from experiments.settings import RunSettings
@@ -27,7 +27,7 @@ def run(
     settings: RunSettings, problem: Problem, agent: Agent, folder: Path, show_progress: bool
 ) -> tuple[dict[str, Any], Delivery | None]:
     """Run, or go on from the folder's history. Returns the result and the best design."""
-    earlier = read_stored(folder / "result.json") if (folder / "result.json").exists() else {}
+    earlier = earlier_result(folder)
     history = History(folder / "history.csv", problem)
     stop_at_spec = settings.stop_at_spec
     if stop_at_spec is None:

@@ -37,7 +37,8 @@ class Options(BaseModel):
 def main(config: DictConfig) -> None:
     options = read_options(Options, config)
     source, target = Path(options.input), Path(options.output)
-    with explain_full_disk(target), ExitStack() as stack:
+    place = "standard output" if options.output == "-" else target
+    with explain_full_disk(place), ExitStack() as stack:
         problem = stack.enter_context(build_problem(options.env, options.workers))
         lines = sys.stdin.buffer if options.input == "-" else stack.enter_context(source.open("rb"))
         if target.is_file() and os.path.samestat(target.stat(), os.fstat(lines.fileno())):

@@ -1,5 +1,6 @@
 """Train a prior for the planners on collected converters, or on a folder of netlists."""
 
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -30,18 +31,17 @@ def main(config: DictConfig) -> None:
     options = read_options(Options, config)
     corpus = _corpus(options)
     import torch  # slow to load, so mistakes are found first
-    from torch.utils.tensorboard import SummaryWriter
 
     from agents.search.training import train
+    from experiments.board import Events
 
     torch.manual_seed(options.seed)
     learner = build("model", options.model, _partial_=True)(corpus.language)
     folder = Path(options.output)
-    with claim(folder, resuming=True), SummaryWriter(str(folder), flush_secs=10) as board:
+    with claim(folder, resuming=True), closing(Events(folder)) as events:
 
         def report(step: int, figures: dict[str, float]) -> None:
-            for tag, value in figures.items():
-                board.add_scalar(tag, value, step)
+            events.add_scalars(step, figures)
             shown = ", ".join(f"{tag} {value:.3f}" for tag, value in figures.items())
             print(f"step {step:,} of {options.steps:,}: {shown}", flush=True)
 

@@ -1,6 +1,8 @@
 """One training loop for every kind of prior."""
 
+import io
 import time
+import zipfile
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -10,7 +12,8 @@ import numpy as np
 import torch
 
 from agents.search import stored
-from circuit_gym.errors import InputError
+from circuit_gym.errors import InputError, require_format
+from circuit_gym.files import write_files
 from circuit_gym.topology.game import Corpus
 
 _CHECKPOINT_S = 60
@@ -45,6 +48,20 @@ def _precision(device: torch.device) -> torch.autocast:
     return torch.autocast(device.type, torch.bfloat16, enabled=fast)
 
 
+def _read_checkpoint(path: Path, device: torch.device) -> dict[str, Any]:
+    try:
+        with zipfile.ZipFile(path) as archive:  # torch itself does not look at the checksums
+            if member := archive.testzip():
+                raise ValueError(f"{member} has changed")
+        saved = torch.load(path, device, weights_only=True)
+        version = saved["format"]
+    except Exception as error:  # zipfile, pickle and torch raise a dozen kinds between them
+        cause = str(error).partition("\n")[0]
+        raise InputError(f"{path} is damaged ({cause}): train again in a new folder") from None
+    require_format(path, version, stored.FORMAT)
+    return saved
+
+
 def train(
     learner: Learner,
     corpus: Corpus,
@@ -73,8 +90,8 @@ def train(
     }
     checkpoint, done = folder / "checkpoint.pt", 0
     if checkpoint.exists():
-        saved = torch.load(checkpoint, device, weights_only=True)
-        if changed := [key for key, value in description.items() if saved[key] != value]:
+        saved = _read_checkpoint(checkpoint, device)
+        if changed := [key for key, value in description.items() if saved.get(key) != value]:
             raise InputError(f"{folder} holds a run with another {changed[0]}: use a new folder")
         done = saved["step"]
         model.load_state_dict(saved["weights"])
@@ -82,18 +99,24 @@ def train(
             optimizer.load_state_dict(state)
         groups = [group for optimizer in optimizers for group in optimizer.param_groups]
         rates = [(group, rate) for group, (_, rate) in zip(groups, rates, strict=True)]
+    elif (folder / "prior.safetensors").exists():
+        raise InputError(
+            f"{folder} holds a prior but no checkpoint to go on from: use a new folder"
+        )
 
     def save(step: int) -> None:
         weights = model.state_dict()
         states = [optimizer.state_dict() for optimizer in optimizers]
-        folder.mkdir(parents=True, exist_ok=True)
         state = {"format": stored.FORMAT, "step": step, "weights": weights, "optimizers": states}
-        torch.save(description | state, folder / "checkpoint.partial")
-        (folder / "checkpoint.partial").replace(checkpoint)
+        torch.save(description | state, content := io.BytesIO())
+        write_files(folder, {checkpoint.name: content.getvalue()})
         halves = {
             name: value.detach().half().cpu().numpy() for name, value in model.named_parameters()
         }
         stored.save(folder, description | {"steps": step}, halves)
+
+    if done >= steps:  # the prior may have been cut off, or damaged since
+        return save(done)
 
     # Only examples that are drawn rarely are held out, so that no rare kind goes missing.
     common = np.flatnonzero(corpus.weights <= 3 * corpus.weights.mean())

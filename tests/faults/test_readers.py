@@ -169,6 +169,12 @@ def test_a_key_given_twice_is_refused():
         read_object(b'{"parameters": {"r1": 1, "c1": 2, "R1": 3}}')
 
 
+def test_nesting_has_a_limit():
+    assert read_object(b'{"a": %s, "b": [[]]}' % (b"[" * 99 + b"]" * 99))["b"] == [[]]
+    with pytest.raises(InputError, match="100 deep"):
+        read_object(b'{"a": %s}' % (b"[" * 100 + b"]" * 100))
+
+
 def test_a_slip_does_not_pass_for_a_target_with_any_parts(tmp_path):
     path, line = tmp_path / "t.jsonl", json.dumps(TARGET)
     path.write_text(f"{line.upper()}\r{line.replace('components', 'component')}")
