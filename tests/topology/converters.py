@@ -31,6 +31,7 @@ def reference(folder, converter, volts=100, ohms=50, hertz=1e6, henry=1e-4, fara
 .model sw sw ron=100k roff={closed} vt=50
 Vga ga 0 pulse(0 100 0 1n 1n {converter.duty * t} {t})
 Vgb gb 0 pulse(100 0 0 1n 1n {converter.duty * t} {t})
+Vk k 0 pulse(0 0 0.1n 0.1n 0.1n {converter.duty * t + 0.9e-9} {t})
 Vs s 0 {volts}
 Rs s VIN 0.1
 Ro VOUT 0 {ohms}

@@ -45,6 +45,8 @@ def deck(converter: Converter, bench: Bench, relaxed: bool, *commands: str) -> s
     volts, amps = bench.source_v, bench.source_v / bench.load_ohm
     stored = min(volts * bench.capacitance_f, amps * bench.inductance_h)
     loose = f"chgtol={1e-5 * stored:.1e} abstol={5e-5 * amps:.1e} vntol={1e-6 * volts:.1e}"
+    period, tick = 1 / bench.frequency_hz, EDGE_S / 10
+    ticks = [tick, tick, tick, converter.duty * period + EDGE_S - tick, period]
     lines = [
         f"* {converter}",
         f".option reltol=1e-4 {loose}" if relaxed else ".option reltol=1e-5",
@@ -53,6 +55,8 @@ def deck(converter: Converter, bench: Bench, relaxed: bool, *commands: str) -> s
         f"Rload VOUT 0 {_number(bench.load_ohm)}",
         f"Cload VOUT 0 {_number(bench.load_f)}",
         *_elements(converter, bench, "0"),
+        "* This forces time steps inside each edge, which NGSpice 41 would at times step over.",
+        f"Vtick tick 0 pulse(0 0 {' '.join(map(_number, ticks))})",
         *commands,
         ".end\n",
     ]
