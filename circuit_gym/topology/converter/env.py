@@ -4,13 +4,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
-import gymnasium
 import numpy as np
-from gymnasium.error import ResetNeeded
-from gymnasium.spaces import Box, Dict, Discrete
+from gymnasium.spaces import Box, Dict
 from numba import njit
 
-from circuit_gym.errors import InputError
 from circuit_gym.problem import Evaluate
 from circuit_gym.topology.converter.bench import Bench
 from circuit_gym.topology.converter.circuit import DUTIES, KINDS, MAX_PARTS, Converter
@@ -19,6 +16,7 @@ from circuit_gym.topology.converter.grammar import NO_EDGE, VOCABULARY
 from circuit_gym.topology.converter.pools import read_targets
 from circuit_gym.topology.converter.problem import EXAMPLE, ConverterProblem
 from circuit_gym.topology.converter.target import KEYS, TOLERANCE, Target
+from circuit_gym.topology.tokens import TokenEnv
 
 Observation = dict[str, np.ndarray]
 
@@ -44,7 +42,7 @@ def _progress(tokens: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray, np
     return duty, wiring.ravel(), cursor.ravel()
 
 
-class ConverterEnv(gymnasium.Env[Any, Any]):
+class ConverterEnv(TokenEnv):
     """Wire the given parts into a converter with a given ratio and efficiency, in FM tokens.
 
     ## Actions
@@ -90,8 +88,7 @@ class ConverterEnv(gymnasium.Env[Any, Any]):
         time_limit_s: float = 120.0,
         render_mode: str | None = None,
     ) -> None:
-        if render_mode not in (None, *self.metadata["render_modes"]):
-            raise InputError(f"render_mode must be ansi or rgb_array, not {render_mode!r}")
+        super().__init__(render_mode)
         self.problem = ConverterProblem(
             *(components, ratio, efficiency),
             tolerance=tolerance,
@@ -103,9 +100,7 @@ class ConverterEnv(gymnasium.Env[Any, Any]):
         self.problem.target.kinds()  # refuses a target with no components
         self._evaluate: Evaluate[Converter] = self.problem.evaluate
         self._targets = [] if self.problem.target is EXAMPLE else [self.problem.target]
-        self._pool, self.render_mode = targets, render_mode
-        self._legal: Sequence[int] = ()
-        self.action_space = Discrete(len(VOCABULARY))
+        self._pool = targets
         self.observation_space = Dict(
             components=Box(0, MAX_PARTS, (len(KINDS),)),
             ratio=Box(-100, 100, (1,)),
@@ -144,13 +139,7 @@ class ConverterEnv(gymnasium.Env[Any, Any]):
         return self._observe(), {}
 
     def step(self, action: int) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        if not self._legal:
-            raise ResetNeeded("call reset() to start an episode")
-        if np.ndim(action) or action not in range(len(VOCABULARY)):
-            raise InputError(
-                f"an action is a token from 0 to {len(VOCABULARY) - 1}, not {action!r}"
-            )
-        if action not in self._legal:
+        if not self._allows(action):
             return self._end(0.0, {"is_success": False, "valid": False, "reason": "illegal_token"})
         if self._played == len(self._tokens):
             self._position = self._position.play(int(action))
@@ -163,11 +152,6 @@ class ConverterEnv(gymnasium.Env[Any, Any]):
         (outcome,) = self._evaluate([design])
         info = {"is_success": outcome.success, "converter": design.to_json()}
         return self._end(outcome.score, info | self.problem.describe(design, outcome))
-
-    def action_masks(self) -> np.ndarray:
-        mask = np.zeros(len(VOCABULARY), bool)
-        mask[list(self._legal)] = True
-        return mask
 
     def render(self) -> Any:
         """The tokens so far as a matrix. As a picture, a finished circuit is its schematic."""
