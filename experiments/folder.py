@@ -74,7 +74,10 @@ def read_stored(path: Path) -> dict[str, Any]:
 
 def read_results(path: Path) -> list[dict[str, Any]]:
     lines = enumerate(path.read_bytes().splitlines(), start=1)
-    return [_read(line, path, f"{path}, line {number}") for number, line in lines if line.strip()]
+    try:
+        return [_read(line, path, f"{path}, line {n}") for n, line in lines if line.strip()]
+    except InputError as error:
+        raise InputError(f"{error}. Delete that line and all after it, and resume") from None
 
 
 def earlier_result(folder: Path) -> dict[str, Any]:
