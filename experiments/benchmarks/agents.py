@@ -1,5 +1,6 @@
 """Each agent in the harness, less start-up, beside the simulator alone on the agent's designs."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -27,16 +28,11 @@ class Case(NamedTuple):
 
 
 CASES = [
-    Case("ppo", "two_stage", 1000),
-    Case("ppo_cvae", "two_stage", 1000),
-    Case("ppo_icm", "two_stage", 1000),
-    Case("ppo_rnd", "two_stage", 1000),
-    Case("ppo_noveld", "two_stage", 1000),
-    Case("ppo_prediction", "two_stage", 1000),
-    Case("random", "two_stage", 500),
-    Case("greedy", "two_stage", 500),
-    Case("epsilon_greedy", "two_stage", 500),
-    Case("cma", "two_stage", 500),
+    *(
+        Case(f"ppo{end}", "two_stage", 1000)
+        for end in ("", "_cvae", "_icm", "_rnd", "_noveld", "_prediction")
+    ),
+    *(Case(name, "two_stage", 500) for name in ("random", "greedy", "epsilon_greedy", "cma")),
     Case("surrogate", "two_stage", 100),
     Case("bo", "two_stage", 20),
     Case("amortized", "goal", 200),
@@ -77,6 +73,16 @@ def tables(timer: Timer) -> Tables:
         "ratio",
     )
     yield "agents", heading, (_row(timer, case) for case in CASES if timer.match in case.agent)
+    yield "bonuses", ("agent", "added to PPO's time"), _bonuses(timer)
+
+
+def _bonuses(timer: Timer) -> Iterator[Row]:
+    """With no weight a bonus does all its work, and PPO asks for the very same designs."""
+    for case in CASES:
+        if case.agent.startswith("ppo_") and timer.match in case.agent:
+            pair = case._replace(agent="ppo"), case._replace(env=f"{case.env} agent.bonus.weight=0")
+            plain, with_bonus = (_train(timer, each, timer.count(2000))[0] for each in pair)
+            yield f"`{case.agent}`", f"{with_bonus / plain - 1:.0%}"
 
 
 def _row(timer: Timer, case: Case) -> Row:

@@ -16,6 +16,7 @@ READ_ONCE = {
     ".csparam": ".csparam corner=1k",
     ".meas … param": ".meas ac kilohertz param='cutoff/1k'",
 }
+EVERY_CORNER = "`corners`, at each of 45 in turn"
 
 
 def tables(timer: Timer) -> Tables:
@@ -23,7 +24,8 @@ def tables(timer: Timer) -> Tables:
         cases = {f"`{name}`": EXAMPLES / name / f"{name}.yaml" for name in ("ota", "ldo", "filter")}
         for index, (name, card) in enumerate(READ_ONCE.items()):
             cases[f"`filter` with `{name}`"] = filter_with(card, folder / str(index))
-        cases["`corners`, each corner in turn"] = EXAMPLES / "corners" / "miller.yaml"
+        for name in ("`corners`, at one", EVERY_CORNER):
+            cases[name] = EXAMPLES / "corners" / "miller.yaml"
         if "SKY130_MODELS" in os.environ:
             cases["`sky130`"] = EXAMPLES / "sky130" / "opamp.yaml"
         chosen = (name for name in cases if timer.match in name)
@@ -40,7 +42,8 @@ def filter_with(card: str, folder: Path) -> Path:
 
 def _rows(timer: Timer, name: str, path: Path) -> list[Row]:
     with SizingProblem(path) as problem:
-        designs, corners = timer.designs(problem, timer.count(300)), len(problem.corners)
+        designs = timer.designs(problem, timer.count(300))
+        corners = len(problem.corners) if name == EVERY_CORNER else 1
         cornered = [AtCorner(design, index % corners) for index, design in enumerate(designs)]
         problem.evaluate(cornered[:corners])  # starts the worker and loads the decks
         ours = len(designs) / timer.seconds(_one_by_one, problem, cornered)

@@ -74,7 +74,7 @@ def data(timer: Timer, _: int, path: Path) -> None:
 
 
 def corners(timer: Timer, count: int, path: Path) -> None:
-    """The example with corners, at `count` temperatures for each of its five processes."""
+    """The example with corners, at `count` temperatures for each of its processes."""
     source = EXAMPLES / "corners" / "miller.yaml"
     file = yaml.safe_load(source.read_bytes())
     file["netlist"] = str(source.with_name(file["netlist"]))
@@ -117,12 +117,14 @@ COMMANDS = [
         *(10, "targets", 100, specs),
     ),
     Case("tradeoff points=2 budget={}", 30, "simulations a point", 2),
-    Case("draw_specs circuit=two_stage output=out count=2 survey={}", 300, "simulations", 1),
+    Case(
+        "draw_specs circuit=two_stage output=out count=2 survey={}", 100, "simulations", "gymnasium"
+    ),
     Case("collect output=out edited=0 random={}", 100_000, "circuits", "numba"),
     Case("draw_targets output=out circuits={}", 100_000, "circuits", "numba"),
     Case("train_prior data=given output=out batch=32 steps={}", 10, "steps", "torch", data),
 ]
-HEADING = "", "size", "seconds", "at 10×", "MB", "at 10×", "baseline", "its seconds", "ratio"
+HEADING = "what", "size", "seconds", "at 10×", "MB", "at 10×", "baseline", "its seconds", "ratio"
 
 
 def tables(timer: Timer) -> Tables:
