@@ -6,6 +6,7 @@ defaults:
 input: "-"   # a file of JSON lines, or - for standard input
 output: "-"
 workers: 1
+resume: false  # true keeps the answers that output holds already, and goes on
 
 hydra:
   help:

@@ -1,7 +1,6 @@
 """Run one agent on each line of a targets file."""
 
 import json
-import os
 import time
 from functools import partial
 from pathlib import Path
@@ -13,6 +12,7 @@ from rich.console import Console
 from rich.progress import track
 
 from circuit_gym.errors import InputError
+from circuit_gym.files import drop_cut_line
 from experiments.build import check_pair
 from experiments.command import launch
 from experiments.folder import FORMAT, claim, read_results, write_files
@@ -48,7 +48,7 @@ def main(config: DictConfig) -> None:
         stored = options.model_copy(update=places | {"fingerprint": targets.fingerprint})
         write_files(folder, {"config.yaml": stored.dump()})
         with path.open("a") as file:
-            os.truncate(path, path.read_bytes().rfind(b"\n") + 1)  # a line that was cut off
+            drop_cut_line(path)
             done = len(read_results(path))
             left = targets.rows(done, folder, spread)
             for row in track(

@@ -66,7 +66,7 @@ class RunSettings(BaseModel):
         changes = [
             f"{key} was {then.get(key)}, and is now {now.get(key)}"
             for key in sorted(now.keys() | then.keys())
-            if then.get(key) != now.get(key)
+            if not _same(then.get(key), now.get(key))
             and any(f"{key}.".startswith(f"{named}.") for named in keys - _FREE)
         ]
         if changes:
@@ -93,6 +93,13 @@ class EvaluationSettings(RunSettings):
     confirm: NonNegativeInt
     workers: PositiveInt | None  # type: ignore[assignment]
     datasheet: bool = False
+
+
+def _same(stored: Any, given: Any) -> bool:
+    """Files are stored by their absolute paths, however they were named."""
+    if isinstance(stored, str) and isinstance(given, str) and Path(stored).is_absolute():
+        return Path(stored).resolve() == Path(given).expanduser().resolve()
+    return stored == given
 
 
 def target_seed(seed: int, number: int) -> int:

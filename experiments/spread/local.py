@@ -3,6 +3,7 @@
 import os
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 
@@ -17,6 +18,7 @@ def on_processes(
 ) -> Iterator[Result]:
     """Each job's result, in order. One worker is this process, and None is one for each core."""
     count = min(workers or joblib.cpu_count(), len(jobs) or 1)
+    warnings.filterwarnings("ignore", ".*unnecessary computation")  # of a command that has failed
     parallel = joblib.Parallel(
         count, return_as="generator", initializer=_end_with, initargs=(os.getpid(),)
     )

@@ -15,7 +15,7 @@ import pytest
 from circuit_gym.errors import InputError
 from circuit_gym.files import write_files
 from experiments.folder import claim
-from tests.faults.damage import SAMPLES
+from tests.faults.damage import SAMPLES, copy_samples
 from tests.helpers import GOOD, command
 
 RUN = [
@@ -88,6 +88,21 @@ def test_a_killed_run_leaves_no_process_and_resumes_exactly(tmp_path, whole):
     assert results(tmp_path) == whole
 
 
+def test_so_does_a_killed_sweep(tmp_path, whole):
+    sweep = ["-m", *RUN, "seed=0,1", "hydra.launcher.n_jobs=2", "hydra.sweep.dir=."]
+    sweep += ["hydra.sweep.subdir=${seed}/run"]
+    with start("train", *sweep, cwd=tmp_path) as process:
+        assert not kill_when(process, tmp_path / "0" / "run" / "history.csv", 10_000)
+    command("train", *sweep, cwd=tmp_path)
+    assert results(tmp_path / "0") == whole
+
+
+def test_the_same_command_resumes_though_its_paths_are_relative(tmp_path):
+    options = [*RUN, "budget=1", "env.circuit=circuit/ota.yaml"]
+    command("train", *options, cwd=copy_samples(tmp_path))
+    assert "already finished" in command("train", *options, cwd=tmp_path).stdout
+
+
 def test_a_run_that_fills_the_disk_resumes_exactly(tmp_path, whole):
     said = refused("train", *RUN, cwd=tmp_path, prepare=room_for(20_000))
     assert f"cannot write to {tmp_path / 'run'}: File too large" in said
@@ -135,12 +150,12 @@ def test_simulate_goes_on_from_its_own_answers_only(tmp_path):
     assert "cannot write to out.jsonl" in said
     output = tmp_path / "out.jsonl"
     output.write_text(output.read_text().replace("{", '{"kept": 1,', 1))
-    command("simulate", *SIMULATE, "++resume=true", cwd=tmp_path)
+    command("simulate", *SIMULATE, "resume=true", cwd=tmp_path)
     answers = list(map(json.loads, output.read_text().splitlines()))
     assert [answer["parameters"]["r_zero"] for answer in answers] == resistances
     assert "kept" in answers[0]
     write_designs(tmp_path, [1000, 990])
-    said = command("simulate", *SIMULATE, "++resume=true", cwd=tmp_path, status=2).stderr
+    said = command("simulate", *SIMULATE, "resume=true", cwd=tmp_path, status=2).stderr
     assert "does not answer line 3" in said
     assert list(map(json.loads, output.read_text().splitlines())) == answers
 

@@ -1,4 +1,2 @@
-# One run of a sweep on each of this machine's cores.
-defaults: [joblib, _self_]
-
-batch_size: 1
+_target_: hydra_plugins.circuit_gym_launchers.CoresLauncher
+n_jobs: null  # runs at once, by default one for each of this machine's cores

@@ -1,9 +1,11 @@
-"""`hydra/launcher=ray`: each run of a sweep is a Ray task. Hydra takes launchers only from here.
+"""Where the runs of a sweep go. Hydra takes launchers only from here, and every command imports it.
 
 Hydra's own Ray launcher needs an older cloudpickle than joblib does, so it cannot be installed.
+The workers of its joblib launcher outlive a killed sweep, and go on holding its folders.
 """
 
-from collections.abc import Sequence
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from hydra.core.singleton import Singleton
@@ -12,11 +14,12 @@ from hydra.plugins.launcher import Launcher
 from hydra.types import HydraContext, TaskFunction
 from omegaconf import DictConfig, open_dict
 
+Job = tuple[int, Sequence[str]]  # a run's number and overrides
 
-@dataclass
-class RayLauncher(Launcher):
-    address: str
-    cpus: int
+
+class _Launcher(Launcher):
+    @abstractmethod
+    def spread(self, run: Callable[[Job], JobReturn], jobs: list[Job]) -> Iterable[JobReturn]: ...
 
     def setup(
         self, *, hydra_context: HydraContext, task_function: TaskFunction, config: DictConfig
@@ -26,11 +29,9 @@ class RayLauncher(Launcher):
     def launch(
         self, job_overrides: Sequence[Sequence[str]], initial_job_idx: int
     ) -> Sequence[JobReturn]:
-        from experiments.spread.ray import connect, on_ray  # every Hydra command imports this file
-
         state = Singleton.get_state()
 
-        def run(job: tuple[int, Sequence[str]]) -> JobReturn:
+        def run(job: Job) -> JobReturn:
             setup_globals()
             Singleton.set_state(state)
             config = self._context.config_loader.load_sweep_config(self._config, list(job[1]))
@@ -39,5 +40,26 @@ class RayLauncher(Launcher):
             keys = "hydra.sweep.dir", "hydra.sweep.subdir"
             return run_job(self._task, config, *keys, self._context)
 
+        return list(self.spread(run, list(enumerate(job_overrides, initial_job_idx))))
+
+
+@dataclass
+class CoresLauncher(_Launcher):
+    n_jobs: int | None
+
+    def spread(self, run: Callable[[Job], JobReturn], jobs: list[Job]) -> Iterable[JobReturn]:
+        from experiments.spread.local import on_processes
+
+        return on_processes(run, jobs, self.n_jobs)
+
+
+@dataclass
+class RayLauncher(_Launcher):
+    address: str
+    cpus: int
+
+    def spread(self, run: Callable[[Job], JobReturn], jobs: list[Job]) -> Iterable[JobReturn]:
+        from experiments.spread.ray import connect, on_ray
+
         connect(self.address)
-        return list(on_ray(run, list(enumerate(job_overrides, initial_job_idx)), self.cpus))
+        return on_ray(run, jobs, self.cpus)
