@@ -31,7 +31,7 @@ class Options(BaseModel):
     input: str
     output: str
     workers: int
-    resume: bool = False
+    resume: bool
 
 
 def main(config: DictConfig) -> None:
