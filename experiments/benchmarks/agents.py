@@ -82,7 +82,7 @@ def _bonuses(timer: Timer) -> Iterator[Row]:
         if case.agent.startswith("ppo_") and timer.match in case.agent:
             pair = case._replace(agent="ppo"), case._replace(env=f"{case.env} agent.bonus.weight=0")
             plain, with_bonus = (_train(timer, each, timer.count(2000))[0] for each in pair)
-            yield f"`{case.agent}`", f"{with_bonus / plain - 1:.0%}"
+            yield f"`{case.agent}`", f"{with_bonus / plain - 1:z.0%}"
 
 
 def _row(timer: Timer, case: Case) -> Row:
