@@ -30,5 +30,6 @@ for _name in ("Converter", "Transistor"):
 register(
     "CircuitGym/GoalSizing-v0",
     entry_point="circuit_gym.sizing.goal_env:GoalSizingEnv",
+    vector_entry_point="circuit_gym.sizing.goal_env:GoalSizingVectorEnv",
     max_episode_steps=SIZING_STEPS,
 )

@@ -51,6 +51,21 @@ class _Check(Stored):
     success: bool
 
 
+class _Generated(Stored):
+    generations: NonNegativeInt
+    legal: NonNegativeInt
+    in_range: NonNegativeInt
+    distinct: NonNegativeInt
+    new: NonNegativeInt | None
+    sizes: list[NonNegativeInt]
+
+
+class _Topologies(Stored):
+    sized: NonNegativeInt
+    met: NonNegativeInt
+    new: NonNegativeInt | None
+
+
 class _Search(Stored):
     simulations: NonNegativeInt
     first_success: PositiveInt | None = None
@@ -71,6 +86,8 @@ class _Result(_Search):
     training_simulations: NonNegativeInt = 0
     target: _Target = _Target()
     confirmed: list[_Check] = []
+    generated: _Generated | None = None
+    topologies: _Topologies | None = None
 
 
 class _Row(_Search, _Target):

@@ -32,15 +32,3 @@ def game_of(problem: Problem) -> TokenGame:
     if not isinstance(problem, TokenProblem):
         raise InputError("a planner needs a problem with a token game")
     return problem.game()
-
-
-def _setting(self, game):  # type: ignore  # TEMPORARY
-    from pathlib import Path
-
-    from agents.search import stored
-
-    path = stored.SHIPPED / game.language.name if self.path is None else Path(self.path).resolve()
-    return stored._load(path)[1]["setting"]
-
-
-StoredPrior.setting = _setting  # type: ignore

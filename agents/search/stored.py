@@ -61,15 +61,14 @@ class StoredPrior(Prior):
 
     def start(self, conditions: Sequence[TokenGame]) -> tuple[Sequence[Any], np.ndarray]:
         language = conditions[0].language.name
-        folder = SHIPPED / language if self.path is None else Path(self.path).resolve()
-        model, description = _load(folder)
+        model, description = self._open(conditions[0])
         name = "the shipped prior" if self.path is None else f"the prior in {self.path}"
         if description["language"] != language:
             raise InputError(f"{name} speaks {description['language']}, not {language}")
         if difference := conditions[0].differs_from(description["setting"]):
             if not self.any_setting:
                 raise InputError(
-                    f"{name} was made on {difference}. Make one with collect and train_prior, or "
+                    f"{name} was made on {difference}. Make one with train_prior, or "
                     "use this one all the same with agent.prior.any_setting=true."
                 )
             _warn(f"{name} was made on {difference}, so its suggestions may be poor.")
@@ -82,3 +81,10 @@ class StoredPrior(Prior):
         model = states[0][0]
         states, logits = model.step([state for _, state in states], tokens)
         return [(model, state) for state in states], logits
+
+    def setting(self, game: TokenGame) -> Mapping[str, Any]:
+        return self._open(game)[1]["setting"]
+
+    def _open(self, game: TokenGame) -> tuple[Prior, dict[str, Any]]:
+        shipped = SHIPPED / game.language.name
+        return _load(shipped if self.path is None else Path(self.path).resolve())

@@ -86,9 +86,8 @@ class SizingProblem(Problem[Any]):
     def borrow(self, pool: Pool) -> Self:
         """Simulate on processes that are running already. For a netlist that we wrote ourselves,
         since the trials that prove the short cuts are skipped."""
-        from circuit_gym.spice.guest import Guest
-
-        self.pool, self._proven = Guest(pool, Simulator(self.benches, self.specs)), True
+        self.pool.share(pool)
+        self._proven = True
         return self
 
     def evaluate(self, designs: Sequence[Any]) -> list[Outcome]:

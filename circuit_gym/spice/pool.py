@@ -7,6 +7,7 @@ They are plain subprocesses, since the daemonic workers of a vector env may not 
 import os
 import pickle
 import select
+import signal
 import subprocess
 import sys
 import tempfile
@@ -14,6 +15,7 @@ import time
 import weakref
 from collections import deque
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from multiprocessing import Pipe
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
@@ -59,13 +61,17 @@ class Pool(Generic[Item, Result]):
     def pids(self) -> list[int]:
         return [worker.process.pid for worker in self._workers]
 
+    def share(self, other: "Pool") -> None:
+        """Use another pool's processes from now on. They change tasks whenever they need to."""
+        self._workers, self._size = other._workers, other._size
+
     def map(self, items: Sequence[Item]) -> list[Result | SimulationError]:
         """One result for each item, in order. A hang or a crash fails only the item it met."""
         results: list[Any] = [None] * len(items)
-        todo = deque(range(len(items)))
+        todo, retried = deque(range(len(items))), set[int]()
         try:
             while todo:
-                self._run(items, todo, results)
+                self._run(items, todo, results, retried)
         except BaseException:
             self.close()  # answers still in the pipes would be taken for the next batch's
             raise
@@ -74,9 +80,11 @@ class Pool(Generic[Item, Result]):
     def close(self) -> None:
         for worker in self._workers:
             worker.stop()
-        self._workers = []
+        self._workers.clear()
 
-    def _run(self, items: Sequence[Item], todo: deque[int], results: list[Any]) -> None:
+    def _run(
+        self, items: Sequence[Item], todo: deque[int], results: list[Any], retried: set[int]
+    ) -> None:
         """Work through `todo` until it is empty, or every worker has died."""
         idle = self._start(min(self._size, len(todo)))
         count = len(idle)
@@ -104,7 +112,13 @@ class Pool(Generic[Item, Result]):
                 poller.unregister(descriptor)
                 del busy[descriptor]
                 if isinstance(answer, SimulationError):
-                    results[worker.batch.pop(worker.position())] = answer
+                    met = worker.batch[worker.position()]
+                    # A kill from outside is not the item's doing, unless it comes again.
+                    if answer.name == "crash" and met not in retried and worker.was_killed():
+                        retried.add(met)
+                    else:
+                        results[met] = answer
+                        worker.batch.remove(met)
                     todo += worker.batch
                     worker.stop()
                 else:
@@ -122,11 +136,14 @@ class Pool(Generic[Item, Result]):
         return min(size, left)
 
     def _start(self, count: int) -> list["_Worker"]:
-        self._workers = [worker for worker in self._workers if worker.usable()]
+        self._workers[:] = [worker for worker in self._workers if worker.usable()]
         fresh = [_Worker(self._library) for _ in range(count - len(self._workers))]
         self._workers += fresh
-        for worker in fresh:
-            worker.pipe.send(self._task)
+        for worker in self._workers[:count]:
+            if worker.task is not self._task:
+                worker.task = self._task
+                with suppress(ConnectionError):  # it has just died, which `receive` reports
+                    worker.pipe.send(self._task)
         for worker in fresh:
             if error := worker.receive():
                 raise InputError(f"the simulator process did not start. {error}")
@@ -136,6 +153,7 @@ class Pool(Generic[Item, Result]):
 class _Worker:
     def __init__(self, library: str) -> None:
         self.pipe, theirs = Pipe()
+        self.task: object = None
         self.batch: list[int] = []
         self.given_at, self._seen, self._waited_s = 0.0, 0, 0.0
         self._progress = tempfile.TemporaryFile()  # noqa: SIM115
@@ -164,6 +182,10 @@ class _Worker:
 
     def usable(self) -> bool:
         return self._owner == os.getpid() and self.process.poll() is None
+
+    def was_killed(self) -> bool:
+        """For a worker that has died."""
+        return -self.process.wait() in (signal.SIGKILL, signal.SIGTERM)
 
     def give(self, items: Sequence[Any], indices: list[int]) -> None:
         self.batch, self._seen, self._waited_s = indices, 0, 0.0

@@ -1,4 +1,4 @@
-"""The simulator process: it gets a task, then batches of items, and answers each batch."""
+"""The simulator process: it gets a task, then batches of items to answer, or another task."""
 
 import ctypes
 import fcntl
@@ -52,8 +52,11 @@ def serve(pipe: Connection, progress: mmap.mmap, library: str) -> None:
     gc.freeze()
     pipe.send(None)
     while True:
+        if callable(batch := pipe.recv()):
+            task = batch
+            continue
         results = []
-        for position, item in enumerate(pipe.recv()):
+        for position, item in enumerate(batch):
             progress[0] = position
             try:
                 results.append(task(session, item))

@@ -46,6 +46,10 @@ CASES = [
     Case("beam", CONVERTER, 20, "agent.width"),
     Case("one_shot", CONVERTER, 1),
     Case("anneal", CONVERTER, 100_000),
+    Case("explore", "transistor", 100),
+    Case("explore_plus", "transistor", 100),
+    Case("sample_filter", "transistor", 100),
+    Case("explore_plus", "amplifier_search", 500),
 ]
 
 

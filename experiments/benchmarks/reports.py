@@ -13,6 +13,7 @@ REPORTS = {
     "sizing": _report(30, runs("train budget=1000 datasheet=false", "cma", "greedy", "random")),
     "new specs": _report(6, runs(f"{_EVALUATE} env=goal", "cma", "greedy", given=specs)),
     "converters": _report(6, runs(_EVALUATE, "sample_filter", "random", given=targets)),
+    "transistors": _report(6, runs("train env=transistor budget=50", "sample_filter", "explore")),
     "datasheet": Case(
         "train agent=random budget=1 env.monte_carlo={}", 100, "mismatch samples", PLOTS
     ),

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -12,7 +13,7 @@ import pytest
 from circuit_gym.errors import InputError
 from circuit_gym.spice.pool import Pool
 from tests.helpers import ROOT
-from tests.spice.tasks import divider
+from tests.spice.tasks import divider, doubled
 
 
 @pytest.fixture(scope="module")
@@ -66,6 +67,25 @@ def test_a_worker_killed_while_idle_costs_nothing(pool):
     assert pool.map([{}]) == [0.5]
 
 
+def test_a_worker_killed_at_work_costs_nothing_unless_it_recurs(pool, tmp_path):
+    once, always = ({"kill_unless": path} for path in (tmp_path / "a", tmp_path / "no" / "a"))
+    *results, failed = pool.map([{}, once, {}, always])
+    assert (results, failed.name) == ([0.5] * 3, "crash")
+
+
+def test_a_worker_that_dies_before_it_reads_its_task_is_reported(monkeypatch):
+    monkeypatch.setattr(sys, "executable", "false")
+    with pytest.raises(InputError, match="did not start"):
+        Pool(partial(divider, bytes(1 << 22))).map([{}])
+
+
+def test_two_tasks_take_turns_on_shared_workers(pool):
+    other = Pool(doubled)
+    other.share(pool)
+    assert [each.map([{}]) for each in (pool, other, pool)] == [[0.5], [1.0], [0.5]]
+    assert other.pids == pool.pids and len(pool.pids) == 1
+
+
 def test_a_copy_has_its_own_worker(pool):
     pool.map([{}])
     copy = pickle.loads(pickle.dumps(pool))
@@ -80,7 +100,7 @@ def test_a_copy_has_its_own_worker(pool):
 def test_a_hung_worker_does_not_outlive_a_killed_parent(forked):
     """A forked child inherits the parent's files, and lives until its input closes."""
     script = (
-        "from circuit_gym.spice.pool import Pool; from tests.spice.tasks import divider\n"
+        "from circuit_gym.spice.pool import Pool; from tests.spice.tasks import divider, doubled\n"
         "import os; pool = Pool(divider, time_limit_s=99); pool.map([{}])\n"
         f"if {forked} and not os.fork(): os.read(0, 1); os._exit(0)\n"
         "print(*pool.pids, flush=True); pool.map([{'hang': True}])"

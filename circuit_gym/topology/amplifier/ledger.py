@@ -1,6 +1,6 @@
 """A ledger that takes topologies, has each one sized, and pays for every simulation of that."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
@@ -37,6 +37,7 @@ class TopologyLedger(Ledger[Any]):
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         self.sized: dict[Schematic, Record[Trial]] = {}  # the best of each topology
+        self._latest = ""  # the name of the circuit that was last recorded
 
     def evaluate(self, designs: Sequence[Schematic]) -> list[Outcome]:
         return [self._size(design) for design in designs]
@@ -59,6 +60,17 @@ class TopologyLedger(Ledger[Any]):
         return Outcome(
             1 - best.score / problem.failed_fom, best.success, best.metrics, best.failure
         )
+
+    def _record(self, results: Iterable[tuple[Trial, Outcome]]) -> None:
+        """Where a replay departs, a series goes on after rows of another, and so opens again."""
+        marked = []
+        for trial, outcome in results:
+            opens, self._latest = (
+                trial.opens or trial.circuit.name != self._latest,
+                trial.circuit.name,
+            )
+            marked.append((trial._replace(opens=opens), outcome))
+        super()._record(marked)
 
     def _judge(self, record: Record[Trial]) -> None:
         super()._judge(record)

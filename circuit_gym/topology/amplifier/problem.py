@@ -17,7 +17,6 @@ from circuit_gym.sizing.amplifier import METRICS, ON_REQUEST
 from circuit_gym.sizing.circuit import Name, Number, Spec
 from circuit_gym.sizing.problem import SizingProblem, limits_of
 from circuit_gym.sizing.specs import FOLLOWER_METRICS, Specs
-from circuit_gym.spice.guest import Host
 from circuit_gym.spice.pool import Pool
 from circuit_gym.topology.amplifier import listing
 from circuit_gym.topology.amplifier.circuit_file import draw
@@ -65,7 +64,7 @@ class AmplifierSearch(TokenProblem[Any]):
         self._specs = {name: spec.model_dump(exclude_none=True) for name, spec in wanted.items()}
         self._conditions = {"supply": supply, "common_mode": common_mode, "load": load}
         self._game = AmplifierGame(Rules(*devices), "opamp")
-        self._pool: Pool = Pool(Host(), workers, time_limit_s)
+        self._pool, self._time_limit_s = Pool[Any, Any](print, workers), time_limit_s  # only lent
         self._latest: tuple[tuple, SizingProblem] | None = None
         self._reading = Schematic(())  # the circuit that the history's rows are about
 
@@ -98,7 +97,8 @@ class AmplifierSearch(TokenProblem[Any]):
                     [netlist, file], self.files(circuit, netlist.name), strict=True
                 ):
                     path.write_text(text)
-                self._latest = circuit.devices, SizingProblem(file).borrow(self._pool)
+                sizing = SizingProblem(file, time_limit_s=self._time_limit_s)
+            self._latest = circuit.devices, sizing.borrow(self._pool)
         return self._latest[1]
 
     def evaluate(self, designs: Sequence[Trial]) -> list[Outcome]:

@@ -13,8 +13,6 @@ from circuit_gym.topology.transistor.walk import Rules, Walk, spell
 
 @dataclass(frozen=True)
 class WalkGame:
-    """Legality is all that is scored here, so nothing is rejected or edited ahead of the score."""
-
     rules: Rules
     family: str = "any"
     language = LANGUAGE
@@ -31,12 +29,12 @@ class WalkGame:
         return Walk(self.rules)
 
     def differs_from(self, setting: Mapping[str, Any]) -> str:
-        if setting["families"].get(self.family):
+        if setting.get("families", {}).get(self.family):
             return ""
         return f"netlists with none of the family {self.family}"
 
     def rejects(self, design: Schematic) -> bool:
-        return False
+        return design.fault is not None
 
     def spell(self, design: Schematic) -> Sequence[int]:
         return spell(design)
