@@ -7,8 +7,8 @@ family: any      # or opamp, or bandgap: what the prior is asked for
 masks: true      # whether tokens that would make the circuit illegal are ruled out
 planner: # defaults for the planners
   budget: 1000
-  samples: 100     # scoring costs less than sampling, so explore_plus scores all that is new
-  simulations: 100
+  samples: 100
+  simulations: 25
   temperature: 1.0 # plain sampling
   top_k: null
 ppo:

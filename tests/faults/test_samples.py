@@ -26,7 +26,15 @@ def keep_lines(path, count):
 
 
 @pytest.mark.parametrize(
-    ("run", "budget"), [("sizing", 24), ("goal", 40), ("ppo", 40), ("converter", 12)]
+    ("run", "budget"),
+    [
+        ("sizing", 24),
+        ("goal", 40),
+        ("ppo", 40),
+        ("converter", 12),
+        ("transistor", 12),
+        ("amplifier", 24),
+    ],
 )
 def test_a_run_resumes(samples, run, budget):
     kept = keep_lines(samples / run / "history.csv", 1 + 10)
@@ -61,6 +69,8 @@ def test_runs_and_evaluations_are_reported(tmp_path):
         "| cma | 24 | 0 of 1 |",
         "| amortized | 5 | 1 of 2 |",
         "| explore_plus | 100% | 100% |",
+        "| sample_filter | 12 | 100.0% |",
+        "| explore_plus | 0 | 24 |",
         "| Sa Sb L: 0.684, 0.93 | explore | 0 | 12 | 1 |",
     ]:
         assert row in tables

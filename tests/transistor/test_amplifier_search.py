@@ -11,6 +11,7 @@ import yaml
 from agents.blackbox.surrogate import Surrogate
 from circuit_gym.ledger import Finished
 from circuit_gym.topology.amplifier.problem import AmplifierSearch
+from tests.faults.damage import copy_samples
 from tests.helpers import command, ngspice, train, waveform
 from tests.transistor.schematics import MILLER, OTA, TWO_STAGE, circuit
 
@@ -91,6 +92,7 @@ def test_every_simulation_of_the_sizer_is_charged(search):
 def run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("search") / "run"
     options = "agent=explore_plus", "env=amplifier_search", "budget=1500", "datasheet=true"
+    options += "env.sizing_budget=60", "env.devices=[12,18]", "env.listed=3"
     return folder, train(folder, *options)
 
 
@@ -135,6 +137,18 @@ def test_a_search_resumes_in_the_middle_of_a_sizing(run):
     again = json.loads((folder / "result.json").read_text())
     assert (folder / "history.csv").read_bytes() == history and history.count(b"\n") == 1501
     assert (again["best"], again["departed_at"]) == (result["best"], None)
+
+
+def test_a_replay_that_departs_leaves_a_history_that_can_be_read(tmp_path):
+    run = copy_samples(tmp_path) / "amplifier"
+    lines = (run / "history.csv").read_text().splitlines(keepends=True)
+    (run / "history.csv").write_text("".join(lines[:13]))
+    config = (run / "config.yaml").read_text()
+    (run / "config.yaml").write_text(config.replace("sizing_budget: 8", "sizing_budget: 20"))
+    command("train", f"resume={run}")
+    assert json.loads((run / "result.json").read_text())["departed_at"] <= 9
+    (run / "result.json").unlink()
+    assert "(24 simulations" in command("train", f"resume={run}").stdout
 
 
 def test_an_unknown_metric_is_refused_before_the_run(tmp_path):

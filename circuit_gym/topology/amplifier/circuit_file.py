@@ -23,8 +23,6 @@ from circuit_gym.topology.transistor.netlist import names
 from circuit_gym.topology.transistor.schematic import PORTS, Device
 
 _MODELS = {"nmos": "nfet_03v3", "pmos": "pfet_03v3"}
-_LENGTHS = {"range": ["0.35u", "4u"], "step": "10n"}
-_COUNTS = {"range": [1, 200], "step": 1}
 
 Parameters = dict[str, dict[str, Any]]
 
@@ -41,14 +39,14 @@ def draw(structure: Structure, supply: float) -> tuple[str, Parameters]:
     for kind in RAILS:
         named = zip(labels, circuit.devices, strict=True)
         if sets := [f"{label}.l" for label, device in named if device.kind == kind]:
-            parameters[f"l_{kind}"] = {"sets": sets, **_LENGTHS}
+            parameters[f"l_{kind}"] = {"sets": sets, "range": ["0.35u", "4u"], "step": "10n"}
     for group in matched(circuit):
         device = circuit.devices[group[0]]
         in_stage, in_series = stages & {*channel(device)}, {*channel(device)} - conducting
         field, value, limits = _size(device, bool(in_stage), bool(in_series))
         sets = [f"{labels[index]}.{field}" for index in group]
         name = "_".join([field[0], *(labels[index].lower() for index in group)])
-        parameters[name] = {"sets": sets, **limits}
+        parameters[name] = {"sets": sets} | limits
         for index in group:
             wired = (nets[net] for net in circuit.devices[index].nets)
             lines[index] = " ".join([labels[index], *wired, value])
@@ -70,7 +68,7 @@ def _size(device: Device, in_stage: bool, in_series: bool) -> tuple[str, str, di
     """The field that is tuned, the rest of the device's line, and the field's limits."""
     if device.kind in RAILS:
         count = 48 if device.nets[1] in INPUTS else 16 if in_stage else 4
-        return "m", f"{_MODELS[device.kind]} w=2u l=1u m={count}", _COUNTS
+        return "m", f"{_MODELS[device.kind]} w=2u l=1u m={count}", {"range": [1, 200], "step": 1}
     if device.kind == "capacitor":
         return "capacitance", "3p", {"range": ["0.1p", "20p"]}
     if in_series and in_stage:  # with a capacitor, as a rule

@@ -20,7 +20,7 @@ class AmplifierGame(WalkGame):
     def examine(self, candidate: Schematic) -> Structure | str:
         """What would be built of a candidate, or else a word for why it is not worth sizing."""
         found = candidate.fault or _analysed(candidate.devices)
-        if isinstance(found, str) or self.rules.fewest <= len(found.circuit) <= self.rules.most:
+        if isinstance(found, str) or self.rules.wants(len(found.circuit)):
             return found
         return "size_out_of_range"
 

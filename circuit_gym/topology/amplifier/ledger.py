@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, runtime_checkable
 
 from circuit_gym.ledger import Finished, Ledger, Record
 from circuit_gym.problem import Outcome
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from circuit_gym.topology.amplifier.problem import AmplifierSearch
 
 
+@runtime_checkable
 class Sizer(Protocol):
     def run(self, ledger: Ledger, seed: int) -> None:
         """Work on the ledger's SizingProblem until it raises Finished."""
@@ -57,19 +59,15 @@ class TopologyLedger(Ledger[Any]):
             if found.circuit not in self.sized:  # the run ended before its first simulation
                 raise Finished
             best = self.sized[found.circuit].outcome
-        return Outcome(
-            1 - best.score / problem.failed_fom, best.success, best.metrics, best.failure
-        )
+        return replace(best, score=problem.reward(best))
 
     def _record(self, results: Iterable[tuple[Trial, Outcome]]) -> None:
         """Where a replay departs, a series goes on after rows of another, and so opens again."""
         marked = []
         for trial, outcome in results:
-            opens, self._latest = (
-                trial.opens or trial.circuit.name != self._latest,
-                trial.circuit.name,
-            )
-            marked.append((trial._replace(opens=opens), outcome))
+            follows = trial.circuit.name == self._latest
+            marked.append((trial if follows else trial._replace(opens=True), outcome))
+            self._latest = trial.circuit.name
         super()._record(marked)
 
     def _judge(self, record: Record[Trial]) -> None:

@@ -18,13 +18,12 @@ def deliver(search: "AmplifierSearch", nearest: Trial) -> SizedDesign:
     """The first few topologies are confirmed on their written-out netlists, and get files."""
     met = [best for best in search.ledger.sized.values() if best.outcome.success]
     met.sort(key=lambda best: search.rank(best.outcome), reverse=True)
-    tried = ((best.design, _confirm(search, best.design)) for best in list(met))
     confirmed: dict[Trial, SizedDesign] = {}
-    for trial, design in tried:
-        if design.best["meets_spec"]:
+    for trial in [best.design for best in met]:
+        if (design := _confirm(search, trial)).best["meets_spec"]:
             confirmed[trial] = design
         else:
-            met = [best for best in met if best.design is not trial]
+            met.remove(search.ledger.sized.pop(trial.circuit))
         if len(confirmed) == search.listed:
             break
     trial, design = next(iter(confirmed.items()), None) or (nearest, _confirm(search, nearest))
@@ -40,9 +39,8 @@ def deliver(search: "AmplifierSearch", nearest: Trial) -> SizedDesign:
     for number, (circuit, *_), outcome in met:
         start = circuit.name, str(len(circuit)), search.novelty.word(circuit)
         figures = [outcome.metrics.get(name) for name in names]
-        rows.append(
-            (*start, str(number), *("" if each is None else repr(each) for each in figures))
-        )
+        cells = ("" if each is None else repr(each) for each in figures)
+        rows.append((*start, str(number), *cells))
         shown.append((*start, *map(short, figures[: len(_FIGURES)])))
     files["circuits.csv"] = "".join(",".join(row) + "\n" for row in rows)
     listed = shown[: 1 + search.listed] if met else []

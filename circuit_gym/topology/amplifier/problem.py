@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import yaml
-from pydantic import Field, PositiveFloat, PositiveInt, validate_call
+from pydantic import Field, InstanceOf, PositiveFloat, PositiveInt, validate_call
 
 from circuit_gym.errors import InputError, suggest
 from circuit_gym.problem import Delivery, Outcome
@@ -21,7 +21,7 @@ from circuit_gym.spice.pool import Pool
 from circuit_gym.topology.amplifier import listing
 from circuit_gym.topology.amplifier.circuit_file import draw
 from circuit_gym.topology.amplifier.game import AmplifierGame
-from circuit_gym.topology.amplifier.ledger import TopologyLedger, Trial
+from circuit_gym.topology.amplifier.ledger import Sizer, TopologyLedger, Trial
 from circuit_gym.topology.game import TokenProblem
 from circuit_gym.topology.transistor.catalogue import Novelty
 from circuit_gym.topology.transistor.problem import Sizes, parse_schematic
@@ -39,8 +39,8 @@ class AmplifierSearch(TokenProblem[Any]):
     @validate_call
     def __init__(
         self,
-        sizer: Any,
-        specs: Annotated[dict[Name, Spec | None], Field(min_length=1)],
+        sizer: InstanceOf[Sizer],
+        specs: dict[Name, Spec | None],
         supply: Annotated[Number, Field(ge=1.5, le=3.63)] = 3.3,
         common_mode: Number | None = None,
         load: Annotated[Number, Field(ge=0)] = 10e-12,
@@ -51,6 +51,8 @@ class AmplifierSearch(TokenProblem[Any]):
         workers: int = 1,
     ) -> None:
         wanted = {name: spec for name, spec in specs.items() if spec}
+        if not wanted:
+            raise InputError("specs: give at least one")
         for name in wanted.keys() - {*METRICS, *ON_REQUEST}:
             hint = suggest(name, METRICS + ON_REQUEST)
             raise InputError(f"specs: there is no metric {name}. {hint}")
@@ -58,7 +60,7 @@ class AmplifierSearch(TokenProblem[Any]):
         if not 0 <= common_mode <= supply:
             raise InputError("common_mode is outside the supply")
         self.sizer, self.sizing_budget, self.listed = sizer, sizing_budget, listed
-        self.failed_fom = Specs(limits_of(wanted), follower=True).failed_fom
+        self._failed_fom = Specs(limits_of(wanted), follower=True).failed_fom
         self.metric_names = tuple(dict.fromkeys(["devices", *METRICS, *wanted, *FOLLOWER_METRICS]))
         self.novelty, self.ledger = Novelty({}), TopologyLedger(self, 0)
         self._specs = {name: spec.model_dump(exclude_none=True) for name, spec in wanted.items()}
@@ -91,12 +93,10 @@ class AmplifierSearch(TokenProblem[Any]):
     def sizing(self, circuit: Schematic) -> SizingProblem:
         """The problem of sizing a candidate that is not rejected, on this one's simulators."""
         if not self._latest or self._latest[0] != circuit.devices:
+            netlist, text = self.files(circuit, f"{circuit.name}.cir")
             with tempfile.TemporaryDirectory() as folder:
-                netlist, file = (Path(folder, circuit.name + end) for end in (".cir", ".yaml"))
-                for path, text in zip(
-                    [netlist, file], self.files(circuit, netlist.name), strict=True
-                ):
-                    path.write_text(text)
+                Path(folder, f"{circuit.name}.cir").write_text(netlist)
+                (file := Path(folder, f"{circuit.name}.yaml")).write_text(text)
                 sizing = SizingProblem(file, time_limit_s=self._time_limit_s)
             self._latest = circuit.devices, sizing.borrow(self._pool)
         return self._latest[1]
@@ -106,14 +106,17 @@ class AmplifierSearch(TokenProblem[Any]):
         for devices, trials in groupby(designs, lambda trial: trial.circuit.devices):
             circuit, values = Schematic(devices), [trial.values for trial in trials]
             if isinstance(found := self._game.examine(circuit), str):
-                outcomes += [Outcome(self.failed_fom, failure=found)] * len(values)
+                outcomes += [Outcome(self._failed_fom, failure=found)] * len(values)
                 continue
             sizing, size = self.sizing(circuit), {"devices": len(found.circuit)}
             for each in sizing.evaluate([v or sizing.assembly.start(sizing.space) for v in values]):
-                outcomes.append(
-                    each if each.failure else replace(each, metrics={**size, **each.metrics})
-                )
+                metrics = {} if each.failure else {**size, **each.metrics}
+                outcomes.append(replace(each, metrics=metrics))
         return outcomes
+
+    def reward(self, outcome: Outcome) -> float:
+        """The FOM, from 0 for a failure to 1 for a design that meets the specs."""
+        return 1 - outcome.score / self._failed_fom
 
     def rank(self, outcome: Outcome) -> tuple[float, ...]:
         if outcome.success:
@@ -140,7 +143,7 @@ class AmplifierSearch(TokenProblem[Any]):
 
     def describe(self, design: Trial, outcome: Outcome) -> dict[str, Any]:
         circuit, values, _ = design
-        found = {"devices": circuit.to_json(), "reward": 1 - outcome.score / self.failed_fom}
+        found = {"devices": circuit.to_json(), "reward": self.reward(outcome)}
         if self._game.rejects(circuit):
             return found | {"fom": outcome.score, "meets_spec": False, "failure": outcome.failure}
         sizing = self.sizing(circuit)

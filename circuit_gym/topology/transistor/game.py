@@ -34,7 +34,7 @@ class WalkGame:
         return f"netlists with none of the family {self.family}"
 
     def rejects(self, design: Schematic) -> bool:
-        return design.fault is not None
+        return bool(design.fault) or not self.rules.wants(len(design))
 
     def spell(self, design: Schematic) -> Sequence[int]:
         return spell(design)

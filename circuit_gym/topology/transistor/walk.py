@@ -58,6 +58,9 @@ class Rules(NamedTuple):
     def ceiling(self) -> int:
         return min(2 * self.most, MAX_DEVICES)
 
+    def wants(self, size: int) -> bool:
+        return self.fewest <= size <= self.most
+
 
 class Placed(NamedTuple):
     kind: str
