@@ -12,11 +12,11 @@ OTA = f"{PAIR}; {LOAD}".replace(" b ", " VOUT1 ")
 TWO_STAGE = f"{PAIR}; {LOAD}; pmos VOUT1 b VDD VDD; nmos VOUT1 VB1 VSS VSS"
 MILLER = f"{TWO_STAGE}; capacitor b z; resistor z VOUT1"
 
-# As AnalogGenie writes them: names repeat, a bipolar has a substrate, and no newline ends it.
+# As AnalogGenie writes them: names repeat, a bipolar has a substrate, and a letter may mislead.
 GENIE = """MM0 (VOUT1 VIN1 net1 VSS) nmos4
 MM0 (net1 net1 VSS VSS) nmos4
 Q0 (VDD VB1 VOUT1 0) npn
-R0 (VB1 VTRACK1) resistor"""
+L0 (VB1 VTRACK1) resistor"""
 GENIE_PORTS = "VDD VSS VIN1 VOUT1 VB1 VTRACK1"
 
 

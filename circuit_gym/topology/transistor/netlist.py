@@ -87,7 +87,8 @@ def _device(card: Card, types: dict[str, str]) -> Device:
     name, *words = re.findall(r"[^\s()]+", " ".join(word.text for word in card.head)) or ["?"]
     if name[0] not in "mqxrcld":
         raise Unsupported(card.place, "it has a logic block, a source or another kind of device")
-    kind = _BY_LETTER.get(name[0])
+    stated = [word for word in words[2:3] if word in _BY_LETTER.values()]  # it beats the letter
+    kind = stated[0] if stated else _BY_LETTER.get(name[0])
     for model in [] if kind else [types.get(word, word) for word in words[3:5]]:
         kind = next((k for k, marks in _BY_MODEL.items() if re.search(marks, model)), kind)
     if kind is None and name[0] == "x":

@@ -41,7 +41,7 @@ ENTRIES = tuple(
     if kind != "short"
 )
 VOCABULARY = (*NETS, "on", *(f"{kind}.{PINS[kind][pin]}" for kind, pin in ENTRIES))
-VSS, VDD, INNER, ON = 0, 1, len(PORTS), len(NETS)
+VSS, INNER, ON = 0, len(PORTS), len(NETS)
 TOKENS = {name: token for token, name in enumerate(VOCABULARY)}
 
 _EVERY = tuple(range(len(VOCABULARY)))
