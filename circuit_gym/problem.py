@@ -37,7 +37,6 @@ class Delivery:
     best: dict[str, Any]  # `best` in result.json
     files: dict[str, str | bytes]  # by name in the run folder
     table: list[tuple[str, ...]]  # printed when the run ends; the first row is the heading
-    simulations: int = 0  # spent on confirmation, outside the budget
 
 
 class Problem(ABC, Generic[Design]):
@@ -48,7 +47,7 @@ class Problem(ABC, Generic[Design]):
     metric_names: tuple[str, ...]
     result_keys: tuple[str, ...] = ()  # that `describe` gives for some outcomes and not others
     has_objective = False  # whether a design that succeeds can still be improved on
-    checks = 0  # simulations spent outside any budget, other than those that `deliver` reports
+    checks = 0  # simulations spent outside any budget, as on confirming the best design
 
     @abstractmethod
     def evaluate(self, designs: Sequence[Design]) -> list[Outcome]:

@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 from agents.amortized import Amortized
 from circuit_gym.errors import InputError
 from circuit_gym.ledger import Finished
-from circuit_gym.sizing.goals import Aimed, GoalProblem, written
+from circuit_gym.sizing.goals import Aimed, GoalProblem
 from circuit_gym.sizing.specs import Specs
 from experiments.command import launch, read_options
 from experiments.folder import write_files
@@ -49,7 +49,7 @@ def main(config: DictConfig) -> None:
             if found and problem.evaluate([found])[0].success:
                 parameters = dict(zip(problem.space.names, found.values, strict=True))
                 lines[found.values] = json.dumps(
-                    {"specs": written(found.specs), "parameters": parameters}
+                    {"specs": found.specs.written(), "parameters": parameters}
                 )
             if len(lines) == options.count:
                 break

@@ -14,7 +14,7 @@ from agents.base import Agent
 from circuit_gym.errors import InputError
 from circuit_gym.ledger import Finished
 from circuit_gym.problem import Delivery
-from circuit_gym.sizing.goals import GoalProblem, read_targets, written
+from circuit_gym.sizing.goals import GoalProblem, read_targets
 from circuit_gym.sizing.problem import SizingProblem
 from experiments.build import build_agent, build_problem
 from experiments.console import print_table
@@ -77,7 +77,7 @@ def _load(settings: str) -> _Loaded:
         raise InputError(f"agent={options.agent['name']} {need}")
     if load and options.policy:
         load(Path(options.policy), problem)
-    asked = [problem.fingerprint(), *(written(target.specs) for target in targets)]
+    asked = [problem.fingerprint(), *(target.specs.written() for target in targets)]
     return _Loaded(problem, targets, agent, hashlib.sha256(json.dumps(asked).encode()).hexdigest())
 
 
@@ -92,7 +92,7 @@ def _meet(
     ledger = target.open_ledger(options.budget, stop_at_spec=stop, max_seconds=options.max_seconds)
     with suppress(Finished):
         loaded.agent.run(ledger, target_seed(options.seed, number))
-    row: Row = {"format": FORMAT, "specs": written(target.specs), "success": False, "best": None}
+    row: Row = {"format": FORMAT, "specs": target.specs.written(), "success": False, "best": None}
     delivery = target.deliver(ledger.best.design, ledger.best.outcome) if ledger.best else None
     if delivery:
         success = delivery.best["meets_spec"]

@@ -69,7 +69,7 @@ def run(
             "budget": settings.budget,
             "status": "interrupted" if ledger.interrupted and not ledger.finished else "finished",
             "simulations": ledger.simulations,
-            "extra_simulations": problem.checks + (delivery.simulations if delivery else 0),
+            "extra_simulations": problem.checks,
             "failures": ledger.failures,
             "first_success": ledger.first_success,
             "seconds": seconds,

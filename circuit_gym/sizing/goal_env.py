@@ -10,7 +10,7 @@ from gymnasium.spaces import Box, Dict
 from circuit_gym.errors import InputError
 from circuit_gym.problem import Outcome
 from circuit_gym.sizing.env import STEP_COST, SUCCESS_REWARD, SizingEnv, SizingVectorEnv, Walk
-from circuit_gym.sizing.goals import Aimed, GoalProblem, written
+from circuit_gym.sizing.goals import Aimed, GoalProblem
 from circuit_gym.sizing.specs import Specs
 
 FAR = 30.0  # goals are margins to the file's limits, and this far below one is "not measured"
@@ -59,7 +59,7 @@ class GoalWalk(Walk):
         )
 
     def info(self, design: Any, outcome: Outcome) -> dict[str, Any]:
-        return super().info(design.values, outcome) | {"specs": written(design.specs)}
+        return super().info(design.values, outcome) | {"specs": design.specs.written()}
 
     def _aims(self, positions: np.ndarray) -> tuple[list[Specs], list[list[float]]]:
         """Each row's goal, and that goal's margins to the file's limits."""

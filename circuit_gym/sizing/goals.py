@@ -121,21 +121,13 @@ class GoalProblem(SizingProblem):
 
     def deliver(self, design: Any, outcome: Outcome) -> SizedDesign:
         values, specs = self._aimed(design)
-        problem = self.toward(written(specs))
+        problem = self.toward(specs.written())
         delivery = SizingProblem.deliver(problem, values, outcome)
         self.checks += problem.checks
-        return replace(delivery, best=delivery.best | {"specs": written(specs)})
+        return replace(delivery, best=delivery.best | {"specs": specs.written()})
 
     def _aimed(self, design: Any) -> Aimed:
         return design if isinstance(design, Aimed) else Aimed(design, self.specs)
-
-
-def written(specs: Specs) -> dict[str, dict[str, float]]:
-    """Specs as a circuit file or a targets file has them."""
-    found: dict[str, dict[str, float]] = {}
-    for limit in specs.limits:
-        found.setdefault(limit.metric, {})["min" if limit.sign > 0 else "max"] = limit.value
-    return found
 
 
 def read_targets(name: str, problem: GoalProblem) -> list[GoalProblem]:

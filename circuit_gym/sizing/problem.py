@@ -213,9 +213,7 @@ class SizingProblem(Problem[Any]):
             conditions = {"supply": supply, "common_mode": bench.common_mode, "load": bench.load}
         return {
             "circuit": file.path.stem,
-            "specs": {
-                name: spec.model_dump(exclude_none=True) for name, spec in file.specs.items()
-            },
+            "specs": self.specs.written(),
             "conditions": conditions,
             **file.model_dump(include={"minimize", "maximize"}, exclude_none=True),
             "thresholds": list(file.thresholds),

@@ -77,6 +77,13 @@ class Specs:
         """The FOM of a failed simulation, which is below that of any design."""
         return -(len(self.limits) + self.follower + 1.0)
 
+    def written(self) -> dict[str, dict[str, float]]:
+        """As a circuit file or a targets file has them."""
+        found: dict[str, dict[str, float]] = {}
+        for limit in self.limits:
+            found.setdefault(limit.metric, {})["min" if limit.sign > 0 else "max"] = limit.value
+        return found
+
     def shortfall(self, metrics: Mapping[str, float]) -> float:
         """The sum over the user's limits."""
         return sum([shortfall(limit.margin(metrics)) for limit in self.limits])

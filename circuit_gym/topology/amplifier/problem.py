@@ -60,10 +60,9 @@ class AmplifierSearch(TokenProblem[Any]):
         if not 0 <= common_mode <= supply:
             raise InputError("common_mode is outside the supply")
         self.sizer, self.sizing_budget, self.listed = sizer, sizing_budget, listed
-        self._failed_fom = Specs(limits_of(wanted), follower=True).failed_fom
+        self._specs = Specs(limits_of(wanted), follower=True)
         self.metric_names = tuple(dict.fromkeys(["devices", *METRICS, *wanted, *FOLLOWER_METRICS]))
         self.novelty, self.ledger = Novelty({}), TopologyLedger(self, 0)
-        self._specs = {name: spec.model_dump(exclude_none=True) for name, spec in wanted.items()}
         self._conditions = {"supply": supply, "common_mode": common_mode, "load": load}
         self._game = AmplifierGame(Rules(*devices), "opamp")
         self._pool, self._time_limit_s = Pool[Any, Any](print, workers), time_limit_s  # only lent
@@ -87,7 +86,7 @@ class AmplifierSearch(TokenProblem[Any]):
         text, parameters = draw(found, self._conditions["supply"])
         bench = {"subckt": found.circuit.name, **self._conditions}
         file = {"netlist": netlist, "process": "gf180", "amplifier": bench}
-        file |= {"parameters": parameters, "specs": self._specs}
+        file |= {"parameters": parameters, "specs": self._specs.written()}
         return text, yaml.safe_dump(file, sort_keys=False, default_flow_style=None)
 
     def sizing(self, circuit: Schematic) -> SizingProblem:
@@ -106,7 +105,7 @@ class AmplifierSearch(TokenProblem[Any]):
         for devices, trials in groupby(designs, lambda trial: trial.circuit.devices):
             circuit, values = Schematic(devices), [trial.values for trial in trials]
             if isinstance(found := self._game.examine(circuit), str):
-                outcomes += [Outcome(self._failed_fom, failure=found)] * len(values)
+                outcomes += [Outcome(self._specs.failed_fom, failure=found)] * len(values)
                 continue
             sizing, size = self.sizing(circuit), {"devices": len(found.circuit)}
             for each in sizing.evaluate([v or sizing.assembly.start(sizing.space) for v in values]):
@@ -116,7 +115,7 @@ class AmplifierSearch(TokenProblem[Any]):
 
     def reward(self, outcome: Outcome) -> float:
         """The FOM, from 0 for a failure to 1 for a design that meets the specs."""
-        return 1 - outcome.score / self._failed_fom
+        return 1 - outcome.score / self._specs.failed_fom
 
     def rank(self, outcome: Outcome) -> tuple[float, ...]:
         if outcome.success:
@@ -159,7 +158,7 @@ class AmplifierSearch(TokenProblem[Any]):
         return json.loads(self.fingerprint()) | {"topologies": counts}
 
     def fingerprint(self) -> str:
-        goal = {"specs": self._specs, "conditions": self._conditions}
+        goal = {"specs": self._specs.written(), "conditions": self._conditions}
         return json.dumps(goal | {"devices": self._game.rules[:2]})
 
     def file_names(self) -> list[str]:

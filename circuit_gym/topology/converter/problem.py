@@ -152,7 +152,8 @@ class ConverterProblem(TokenProblem[Converter]):
             ("circuit" if all(met) else "nearest circuit",),
             (str(design),),
         ]
-        return Delivery(best, files, table, simulations=1)
+        self.checks += 1
+        return Delivery(best, files, table)
 
     def summary(self) -> dict[str, Any]:
         return {
