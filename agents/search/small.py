@@ -4,11 +4,13 @@ A search takes many small steps, for which torch's overhead would be several tim
 """
 
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from numba import njit
+from threadpoolctl import ThreadpoolController
 
 from agents.search.prior import Prior
 from circuit_gym.errors import InputError
@@ -119,7 +121,7 @@ class SmallPrior(Prior):
         def matrix(name: str) -> np.ndarray:
             return np.ascontiguousarray(weights[f"{name}.weight"].T, np.float32)
 
-        self.shape = shape
+        self.shape, self._blas = shape, ThreadpoolController().select(user_api="blas")
         self._features, self._condition, self._head = map(matrix, ["features", "condition", "head"])
         self._blocks = [
             [matrix(f"blocks.{layer}.{name}") for name in ("qkv", "mix", "up", "down")]
@@ -139,7 +141,9 @@ class SmallPrior(Prior):
         positions = [
             state.position.play(token) for state, token in zip(states, tokens, strict=True)
         ]
-        return self._decide(states, positions)
+        # Threads gain little on products this small, and on a busy machine lose tenfold or more.
+        with self._blas.limit(limits=1) if len(states) > 1 else nullcontext():
+            return self._decide(states, positions)
 
     def _decide(
         self, before: Sequence[_State], positions: Sequence[Position]

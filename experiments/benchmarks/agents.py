@@ -47,9 +47,9 @@ CASES = [
     Case("one_shot", CONVERTER, 1),
     Case("anneal", CONVERTER, 100_000),
     Case("explore", "transistor", 100),
-    Case("explore_plus", "transistor", 100),
-    Case("sample_filter", "transistor", 100),
-    Case("explore_plus", "amplifier_search", 500),
+    Case("explore_plus", "transistor", 25),
+    Case("sample_filter", "transistor", 50),
+    Case("explore_plus", "amplifier_search", 300),
 ]
 
 
@@ -108,6 +108,8 @@ def _train(timer: Timer, case: Case, size: int) -> tuple[float, float, float]:
         problem.check()
         agent = _Timed(timer, build_agent(settings.agent, problem))
         result, _ = run(settings, problem, agent, folder, False)
+        if result["status"] == "interrupted":
+            raise KeyboardInterrupt
         history = History(folder / "history.csv", problem)
         designs = [record.design for record in history.read()]
         history.close()

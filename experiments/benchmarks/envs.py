@@ -65,9 +65,8 @@ class Driver:
 
 
 class VectorDriver(Driver):
-    width = VECTOR
-
-    def __init__(self, case: Case, **more: Any) -> None:
+    def __init__(self, case: Case, width: int = VECTOR, **more: Any) -> None:
+        self.width = width
         self.env = gymnasium.make_vec(case.name, self.width, **case.arguments or {}, **more)
         self.space, self.unwrapped = self.env.single_action_space, self.env.unwrapped
 

@@ -11,10 +11,10 @@ from experiments.benchmarks import envs
 from experiments.benchmarks.timing import EXAMPLES, Row, Tables, Timer, number, times
 
 
-def _vector_step(case: envs.Case, timer: Timer, workers: int) -> float:
-    with closing(envs.VectorDriver(case, workers=workers)) as driver:
+def _vector_step(case: envs.Case, width: int, timer: Timer, workers: int) -> float:
+    with closing(envs.VectorDriver(case, width, workers=workers)) as driver:
         driver.reset(timer.seed)
-        return envs.play(timer, driver, timer.count(3200))
+        return envs.play(timer, driver, timer.count(6400))
 
 
 def _batch(circuit: str | Path, count: int, timer: Timer, workers: int) -> float:
@@ -25,8 +25,13 @@ def _batch(circuit: str | Path, count: int, timer: Timer, workers: int) -> float
 
 
 WORK: dict[str, Callable[[Timer, int], float]] = {
-    f"`TwoStage-v0`, `make_vec` of {envs.VECTOR}": partial(_vector_step, envs.OP_AMPS[0]),
-    f"`FoldedCascode-v0`, `make_vec` of {envs.VECTOR}": partial(_vector_step, envs.OP_AMPS[2]),
+    **{
+        f"`{case.name.partition('/')[2]}`, `make_vec` of {width}": partial(
+            _vector_step, case, width
+        )
+        for case in envs.OP_AMPS[::2]
+        for width in (envs.VECTOR, 4 * envs.VECTOR)
+    },
     "`two_stage`, one batch": partial(_batch, "two_stage", 4000),
     "`ldo`, one batch": partial(_batch, EXAMPLES / "ldo" / "ldo.yaml", 200),
 }
