@@ -1,43 +1,14 @@
 """Draw reachable converter targets from random circuits."""
 
-from pathlib import Path
-
-import numpy as np
 from omegaconf import DictConfig
-from pydantic import PositiveInt
-from rich.progress import track
 
-from circuit_gym.errors import InputError
-from circuit_gym.topology.converter.collection import draw_targets, eligible, random_circuits
-from circuit_gym.topology.converter.dataset import Samples
-from circuit_gym.topology.converter.pools import write_targets
-from experiments.command import launch, read_options
-from experiments.converter.options import ROUND, DrawOptions
-
-
-class Options(DrawOptions):
-    circuits: PositiveInt
-    count: PositiveInt
+from experiments.command import launch
 
 
 def main(config: DictConfig) -> None:
-    options = read_options(Options, config)
-    output, bench = Path(options.output), options.bench
-    if output.exists():
-        raise InputError(f"{output} already exists")
-    rng = np.random.default_rng(options.seed).spawn(1)[0]  # never the stream of `collect`
-    rounds = [min(ROUND, options.circuits - done) for done in range(0, options.circuits, ROUND)]
-    found = Samples.join(
-        [
-            eligible(random_circuits(n, options.size_range, bench, rng))
-            for n in track(rounds, "random")
-        ]
-    )
-    targets = [
-        t for size in options.size_range for t in draw_targets(found, size, options.count, rng)
-    ]
-    output.write_text(write_targets(targets, bench))
-    print(f"Wrote {len(targets):,} targets to {output}")
+    from experiments.converter import draw  # the solver is slow to load
+
+    draw.main(config)
 
 
 if __name__ == "__main__":
