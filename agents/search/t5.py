@@ -41,7 +41,7 @@ class FloatT5(nn.Module):
             torch.cat(
                 [
                     self.number(torch.tensor(numbers, device=device)[:, None]),
-                    self.embedding(torch.tensor(tokens, device=device)),
+                    self.embedding(torch.tensor(tokens, dtype=torch.long, device=device)),
                 ]
             )
             for tokens, numbers in (game.prompt for game in games)

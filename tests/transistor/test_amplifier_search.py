@@ -66,6 +66,12 @@ def test_polarity_and_matching(search, text, positive):
     assert ["Vb1.dc"] in sets
 
 
+def test_a_bias_stays_between_the_rails():
+    cascoded = OTA.replace("pmos VOUT1 a VDD", "pmos VOUT1 VB2 c VDD; pmos c a VDD")
+    with AmplifierSearch(Surrogate(), SPECS, supply=1.6) as low:
+        assert low.sizing(circuit(cascoded)).circuit.parameters["vb2"].range[1] == 1.6
+
+
 def test_edits_add_compensation_and_drop_a_bias_generator(search):
     biased = f"{TWO_STAGE}; nmos VB1 VB1 VSS VSS; resistor VDD VB1".replace("VB1", "g")
     edits = {circuit(f"{biased}; capacitor VOUT1 b"), circuit(TWO_STAGE)}

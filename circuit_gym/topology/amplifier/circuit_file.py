@@ -89,5 +89,6 @@ def _biases(structure: Structure, supply: float) -> Iterator[tuple[str, str, lis
             kind, nets = max(gated, key=lambda device: device.nets[2] == RAILS[device.kind])
             ends, threshold = (f"{net} vss", 0.65) if kind == "nmos" else (f"vdd {net}", 0.8)
             volts = (0.2, -0.1, 0.6) if nets[2] == RAILS[kind] else (0.7, 0.2, max(supply - 1, 1))
-            start, *limits = (format_number(round(threshold + each, 3)) for each in volts)
+            inside = (min(round(threshold + each, 3), supply) for each in volts)
+            start, *limits = map(format_number, inside)
             yield f"Vb{port[2:]}", f"{ends} dc {start}", limits
