@@ -17,9 +17,8 @@ from experiments.page import Section, figure, render
 Points = Sequence[Mapping[str, Any]]
 
 
-def datasheet(
-    problem: SizingProblem, design: SizedDesign, title: str, progress: Points, spent: int
-) -> str:
+def datasheet(design: SizedDesign, title: str, progress: Points, spent: int) -> str:
+    problem = design.problem
     sections = [_specs(problem, design, f"{title}, {spent:,} simulations.")]
     sections.append(
         Section("Parameters", tables={"parameters": change_table(problem, design.values)})

@@ -11,11 +11,11 @@ from threadpoolctl import threadpool_limits
 
 from agents.amortized import Amortized
 from circuit_gym.errors import InputError
+from circuit_gym.files import write_files
 from circuit_gym.ledger import Finished
 from circuit_gym.sizing.goals import Aimed, GoalProblem
 from circuit_gym.sizing.specs import Specs
 from experiments.command import launch, read_options
-from experiments.folder import write_files
 
 SLACK = 0.02
 PUSHES = 3  # toward each goal, beyond what the survey found

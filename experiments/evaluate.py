@@ -12,10 +12,11 @@ from rich.console import Console
 from rich.progress import track
 
 from circuit_gym.errors import InputError
-from circuit_gym.files import drop_cut_line
+from circuit_gym.files import drop_cut_line, write_files
 from experiments.build import check_pair
 from experiments.command import launch
-from experiments.folder import FORMAT, claim, read_results, write_files
+from experiments.folder import claim, read_results
+from experiments.formats import FORMAT
 from experiments.run import versions
 from experiments.settings import EvaluationSettings
 from experiments.spread import cluster

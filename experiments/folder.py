@@ -13,9 +13,7 @@ from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
 from circuit_gym.errors import InputError, explain, require_format
-from circuit_gym.files import write_files as write_files
-from experiments.formats import FORMAT as FORMAT
-from experiments.formats import SCHEMAS, Stored
+from experiments.formats import FORMAT, SCHEMAS, Stored
 
 _RUN_FILES = (
     "config.yaml",

@@ -12,13 +12,15 @@ import numpy as np
 
 from agents.base import Agent
 from circuit_gym.errors import InputError
+from circuit_gym.files import write_files
 from circuit_gym.ledger import Finished
 from circuit_gym.problem import Delivery
 from circuit_gym.sizing.goals import GoalProblem, read_targets
 from circuit_gym.sizing.problem import SizingProblem
 from experiments.build import build_agent, build_problem
 from experiments.console import print_table
-from experiments.folder import FORMAT, read_stored, write_files
+from experiments.folder import read_stored
+from experiments.formats import FORMAT
 from experiments.settings import EvaluationSettings, target_seed
 from experiments.spread import Spread
 

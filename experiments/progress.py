@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from circuit_gym.ledger import Listener, Record
-from experiments.folder import FORMAT
+from experiments.formats import FORMAT
 
 
 class Progress(Listener):

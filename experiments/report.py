@@ -9,8 +9,8 @@ from pathlib import Path
 from omegaconf import DictConfig
 
 from circuit_gym.errors import InputError
+from circuit_gym.files import write_files
 from experiments.command import launch
-from experiments.folder import write_files
 
 
 def main(config: DictConfig) -> None:

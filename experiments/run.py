@@ -10,12 +10,14 @@ from pathlib import Path
 from typing import Any
 
 from agents.base import Agent
+from circuit_gym.files import write_files
 from circuit_gym.ledger import Finished, Ledger
 from circuit_gym.problem import Delivery, Problem
 from circuit_gym.sizing.delivery import SizedDesign
 from experiments.board import Board
 from experiments.console import ProgressBar
-from experiments.folder import FORMAT, earlier_result, write_files
+from experiments.folder import earlier_result
+from experiments.formats import FORMAT
 from experiments.history import History
 from experiments.progress import Progress
 from experiments.settings import RunSettings
@@ -58,8 +60,7 @@ def run(
         if isinstance(delivery, SizedDesign) and settings.datasheet:
             from experiments.datasheet import datasheet  # matplotlib is slow to load
 
-            spent = ledger.simulations
-            page = datasheet(delivery.problem, delivery, settings.title, progress.points, spent)
+            page = datasheet(delivery, settings.title, progress.points, ledger.simulations)
             write_files(folder, {"report.html": page})
         result = {
             "format": FORMAT,

@@ -17,7 +17,8 @@ from pydantic import (
 )
 
 from circuit_gym.errors import InputError, explain
-from experiments.folder import FORMAT, read_stored
+from experiments.folder import read_stored
+from experiments.formats import FORMAT
 
 # These change how long a run takes, and not what it does, so a resumed run may set them anew.
 _FREE = {"workers", "max_seconds", "datasheet"}

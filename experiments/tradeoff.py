@@ -13,6 +13,7 @@ from pydantic import BaseModel, NonNegativeInt, PositiveInt
 
 from agents.blackbox.surrogate import Surrogate
 from circuit_gym.errors import InputError, suggest
+from circuit_gym.files import write_files
 from circuit_gym.ledger import Finished
 from circuit_gym.sizing.circuit import Name, Span, Spec
 from circuit_gym.sizing.problem import SizingProblem
@@ -20,7 +21,8 @@ from circuit_gym.sizing.specs import Limit
 from circuit_gym.sizing.tables import short
 from experiments.command import launch, read_options
 from experiments.console import print_table
-from experiments.folder import FORMAT, claim, write_files
+from experiments.folder import claim
+from experiments.formats import FORMAT
 from experiments.goals import write_design
 
 

@@ -11,10 +11,11 @@ from hydra.types import RunMode
 from omegaconf import DictConfig
 
 from circuit_gym.errors import InputError
+from circuit_gym.files import write_files
 from experiments.build import build_agent, build_problem, check_pair
 from experiments.command import launch, read_options
 from experiments.console import print_table
-from experiments.folder import claim, earlier_result, write_files
+from experiments.folder import claim, earlier_result
 from experiments.settings import RunSettings
 
 Settings = TypeVar("Settings", bound=RunSettings)

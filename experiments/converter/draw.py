@@ -8,6 +8,7 @@ from pydantic import PositiveInt
 from rich.progress import track
 
 from circuit_gym.errors import InputError
+from circuit_gym.files import write_files
 from circuit_gym.topology.converter.collection import draw_targets, eligible, random_circuits
 from circuit_gym.topology.converter.dataset import Samples
 from circuit_gym.topology.converter.pools import write_targets
@@ -36,5 +37,5 @@ def main(config: DictConfig) -> None:
     targets = [
         t for size in options.size_range for t in draw_targets(found, size, options.count, rng)
     ]
-    output.write_text(write_targets(targets, bench))
+    write_files(output.parent, {output.name: write_targets(targets, bench)})
     print(f"Wrote {len(targets):,} targets to {output}")

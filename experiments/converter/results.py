@@ -13,7 +13,7 @@ from circuit_gym.topology.converter.target import Target
 from experiments.build import Group
 from experiments.converter.options import converter_bench
 from experiments.converter.search import Search
-from experiments.folder import FORMAT
+from experiments.formats import FORMAT
 
 Row = dict[str, Any]
 

@@ -14,8 +14,8 @@ import submitit
 from hydra_plugins.hydra_submitit_launcher.config import BaseQueueConf
 
 from circuit_gym.errors import InputError
+from circuit_gym.files import write_files
 from circuit_gym.topology.cores import Job, Result
-from experiments.folder import write_files
 from experiments.spread.local import lost, on_processes
 
 _WORKERS = 8  # Slurm jobs, unless the user says how many
