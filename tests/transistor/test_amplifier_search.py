@@ -157,6 +157,21 @@ def test_a_replay_that_departs_leaves_a_history_that_can_be_read(tmp_path):
     assert "(24 simulations" in command("train", f"resume={run}").stdout
 
 
+def test_simulate_takes_a_topology_at_its_first_guess_and_resumes(tmp_path):
+    lines = [
+        json.dumps({"devices": circuit(text).to_json()}) for text in (OTA, SELF_BIASED, MILLER)
+    ]
+    (tmp_path / "in").write_text("\n".join(lines))
+    options = "env=amplifier_search", "input=in", "output=out", "resume=true"
+    command("simulate", *options, cwd=tmp_path)
+    whole = (tmp_path / "out").read_text()
+    first, second, _ = map(json.loads, whole.splitlines())
+    assert (first["parameters"]["m_m1_m2"], second["failure"]) == (48, "does_not_start")
+    (tmp_path / "out").write_text(whole[:-20])
+    command("simulate", *options, cwd=tmp_path)
+    assert (tmp_path / "out").read_text() == whole
+
+
 def test_an_unknown_metric_is_refused_before_the_run(tmp_path):
     options = "agent=explore_plus", "env=amplifier_search", "+env.specs.gain={min:1}"
     assert "Did you mean gain_db?" in command("train", *options, cwd=tmp_path, status=2).stderr

@@ -21,7 +21,7 @@ class Sizer(Protocol):
 
 
 class Trial(NamedTuple):
-    """One simulation of a topology. With no values, it is at its first guess, if it has one."""
+    """One simulation of a topology. One that the checks reject has no values."""
 
     circuit: Schematic
     values: Values = ()

@@ -108,7 +108,7 @@ class AmplifierSearch(TokenProblem[Any]):
                 outcomes += [Outcome(self._specs.failed_fom, failure=found)] * len(values)
                 continue
             sizing, size = self.sizing(circuit), {"devices": len(found.circuit)}
-            for each in sizing.evaluate([v or sizing.assembly.start(sizing.space) for v in values]):
+            for each in sizing.evaluate(values):
                 metrics = {} if each.failure else {**size, **each.metrics}
                 outcomes.append(replace(each, metrics=metrics))
         return outcomes
@@ -136,17 +136,19 @@ class AmplifierSearch(TokenProblem[Any]):
 
     def parse(self, record: Mapping[str, Any]) -> Trial:
         circuit = parse_schematic(record)
-        if "parameters" not in record or self._game.rejects(circuit):
+        if self._game.rejects(circuit):
             return Trial(circuit)
-        return Trial(circuit, self.sizing(circuit).parse(record))
+        sizing = self.sizing(circuit)
+        if "parameters" in record:
+            return Trial(circuit, sizing.parse(record))
+        return Trial(circuit, sizing.assembly.start(sizing.space))
 
     def describe(self, design: Trial, outcome: Outcome) -> dict[str, Any]:
         circuit, values, _ = design
         found = {"devices": circuit.to_json(), "reward": self.reward(outcome)}
         if self._game.rejects(circuit):
             return found | {"fom": outcome.score, "meets_spec": False, "failure": outcome.failure}
-        sizing = self.sizing(circuit)
-        return found | sizing.describe(values or sizing.assembly.start(sizing.space), outcome)
+        return found | self.sizing(circuit).describe(values, outcome)
 
     def deliver(self, design: Trial, outcome: Outcome) -> Delivery:
         return listing.deliver(self, design)
